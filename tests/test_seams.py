@@ -25,6 +25,7 @@ from l2s_lab.learning import (
 )
 from l2s_lab.search import Example, Problem, TooLarge, beam, check_example, decode, search
 from l2s_lab.tasks import AnyOrderLabelling, Labelled, Labelling, abc
+from l2s_lab.tasks.labelling import gold_is_best
 
 LETTERS = "abcdefgh"
 
@@ -289,6 +290,25 @@ def test_labelled_respects_a_loss_for_each_slot_in_a_large_space():
     example = Labelled(Labelling(range(30), "ABC"), "BCA" * 10, only_c_matters)
     assert example.reference(example.problem.initial) == ["B", "A"]
     assert example.is_good(("A", "C", *[None] * 28)) and not example.is_good(("C", *[None] * 29))
+
+
+def test_any_loss_can_be_marked_so_that_the_oracles_need_not_ask_it():
+    @gold_is_best
+    def never_asked(output, gold):
+        raise AssertionError
+
+    example = abc("ABC", loss=never_asked)
+    assert example.reference(("C", None, None)) == ["B"]
+    assert example.is_good(("A", None, None)) and not example.is_good(("C", None, None))
+
+
+def test_a_subclass_with_its_own_loss_does_not_copy_the_gold():
+    class Contrary(Labelled):
+        def loss(self, state):
+            return -super().loss(state)
+
+    example = Contrary(Labelling("pq", "AB"), "AB")
+    assert example.reference((None, None)) == ["B"] and example.is_good(("B", "A"))
 
 
 def test_a_space_too_large_to_search_says_what_to_override():

@@ -1,7 +1,7 @@
 """Give every slot a label. A state is a tuple of labels, with None in the empty slots."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from l2s_lab.search.example import Example
 from l2s_lab.search.exhaustive import tied
@@ -9,18 +9,35 @@ from l2s_lab.search.problem import Action, Features, Problem, State
 
 Label: TypeAlias = Hashable
 Loss: TypeAlias = Callable[[Sequence[Any], Sequence[Any]], float]
+AnyLoss = TypeVar("AnyLoss", bound=Callable[..., float])
 
-MAX_SEARCHED = 4_096  # states; beyond this, a loss of one's own is not searched exhaustively
+MAX_SEARCHED = 4_096  # states; a larger space is not searched exhaustively
 
 
+def gold_is_best(loss: AnyLoss) -> AnyLoss:
+    """Mark a loss whose only best output is the gold, and for which no label beats the gold one.
+
+    `Labelled` then needs no search to find the y-good states and the reference.
+    """
+    vars(loss)["gold_is_best"] = True
+    return loss
+
+
+@gold_is_best
 def hamming(output: Sequence[Label], gold: Sequence[Label]) -> int:
     """The number of wrong labels."""
     return sum(a != b for a, b in zip(output, gold, strict=True))
 
 
+@gold_is_best
 def whole_output(output: Sequence[Label], gold: Sequence[Label]) -> int:
     """1 if any label is wrong, else 0."""
     return int(hamming(output, gold) > 0)
+
+
+def agrees(state: State, gold: Sequence[Label]) -> bool:
+    """Has every filled slot its gold label?"""
+    return all(label is None or label == y for label, y in zip(state, gold))
 
 
 class Labelling(Problem):
@@ -87,9 +104,10 @@ class AnyOrderLabelling(Labelling):
 class Labelled(Example):
     """A labelling problem with its gold labels and a loss, `loss(output, gold)`.
 
-    Under a loss of your own, y-goodness and the reference are exact in spaces of up to 4,096
-    states. In larger ones they take the gold labels to be the best way to fill the empty slots,
-    as they are if the loss adds up over slots; if yours does not, override `best_loss`.
+    Under a loss that is marked `gold_is_best`, the oracles copy the gold. Under any other they are
+    exact in spaces of up to 4,096 states. In larger ones they take the gold labels to be the best
+    way to fill the empty slots, as they are if the loss adds up over slots; if yours does not,
+    override `best_loss`.
     """
 
     problem: Labelling
@@ -105,39 +123,35 @@ class Labelled(Example):
             if label not in problem.labels:
                 raise ValueError(f"The gold label {label!r} is not one of {problem.labels}.")
 
+    @gold_is_best  # if the given loss is marked too
     def loss(self, state: State) -> float:
         return self._loss(state, self.gold)
 
     def best_loss(self, state: State) -> float:
-        if self._is_searched:
+        if not self._gold_is_best() and self.problem.count_states() <= MAX_SEARCHED:
             return super().best_loss(state)
         return self.loss(tuple(y if label is None else label for label, y in zip(state, self.gold)))
 
     def is_good(self, state: State) -> bool:
-        if not self._follows_gold:
-            return tied(self.best_loss(state), self.best_loss(self.problem.initial))
-        return all(label is None or label == y for label, y in zip(state, self.gold))
+        return agrees(state, self.gold) if self._gold_is_best() else super().is_good(state)
 
     def reference(self, state: State) -> list[Action]:
         """The actions that keep the least loss within reach, with the gold labels first."""
-        problem, actions = self.problem, self.problem.actions(state)
-        fills = ((a, problem.assignment(state, a)) for a in actions)
-        golden = [action for action, (slot, label) in fills if label == self.gold[slot]]
-        if self._follows_gold:
+        problem, golden, others = self.problem, [], []
+        for action in problem.actions(state):
+            slot, label = problem.assignment(state, action)
+            if label == self.gold[slot]:
+                golden.append(action)
+            else:
+                others.append(action)
+        if self._gold_is_best():
             return golden
-        ordered = golden + [action for action in actions if action not in golden]
-        losses = [self.best_loss(problem.result(state, action)) for action in ordered]
+        losses = [self.best_loss(problem.result(state, action)) for action in golden + others]
         least = min(losses, default=0)
-        return [action for action, loss in zip(ordered, losses) if tied(loss, least)]
+        return [action for action, loss in zip(golden + others, losses) if tied(loss, least)]
 
-    @property
-    def _follows_gold(self) -> bool:
-        """Is the gold label always optimal, and the gold the only best output?"""
-        return self._loss in (hamming, whole_output) and type(self).loss is Labelled.loss
-
-    @property
-    def _is_searched(self) -> bool:
-        return not self._follows_gold and self.problem.count_states() <= MAX_SEARCHED
+    def _gold_is_best(self) -> bool:
+        return hasattr(self.loss, "gold_is_best") and hasattr(self._loss, "gold_is_best")
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.problem!r}, gold={self.gold!r})"

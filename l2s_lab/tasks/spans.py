@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from l2s_lab.search.problem import Action, State
-from l2s_lab.tasks.labelling import AnyOrderLabelling, Labelled, Labelling, hamming
+from l2s_lab.tasks.labelling import AnyOrderLabelling, Labelled, Labelling, agrees, gold_is_best
 
 __all__ = ["MissLabelled", "Span", "SpanLabelled", "span_f1", "span_loss", "span_report", "spans"]
 
@@ -93,8 +93,6 @@ class MissLabelled(Labelled):
     Roll-outs see the cost in the loss, which is otherwise Hamming. LaSO sees it as a margin.
     """
 
-    _follows_gold = True
-
     def __init__(self, problem: Labelling, gold: Sequence[str], miss_cost: float) -> None:
         super().__init__(problem, gold)
         self.miss_cost = miss_cost
@@ -103,19 +101,14 @@ class MissLabelled(Labelled):
         """The cost of the misses so far."""
         return self.miss_cost * sum(a == OUTSIDE and y != OUTSIDE for a, y in zip(state, self.gold))
 
+    @gold_is_best
     def loss(self, state: State) -> float:
         """The number of wrong labels, plus the cost of the misses."""
-        return hamming(state, self.gold) + self.extra_margin(state)
+        return super().loss(state) + self.extra_margin(state)
 
 
 class SpanLabelled(Labelled):
-    """Left-to-right labelling with B-, I- and O, under `span_loss`, with an optimal reference.
-
-    Only prefixes of the gold labels are y-good. Other labellings have no loss either, since I-
-    may stand for B-, but there are exponentially many and LaSO would have to list them all.
-    """
-
-    _follows_gold = True
+    """Left-to-right labelling with B-, I- and O, under `span_loss`, with an optimal reference."""
 
     def __init__(self, problem: Labelling, gold: Sequence[str]) -> None:
         super().__init__(problem, gold, span_loss)
@@ -131,6 +124,14 @@ class SpanLabelled(Labelled):
         for needed in ("O", *(f"B-{kind}" if kind else "B" for kind, _ in self._ends)):
             if needed not in problem.labels:
                 raise ValueError(f"The span reference needs {needed!r} among the problem's labels.")
+
+    def is_good(self, state: State) -> bool:
+        """Only prefixes of the gold are y-good.
+
+        Other labellings have no loss either, since I- may stand for B-, but there are
+        exponentially many and LaSO would have to list them all.
+        """
+        return agrees(state, self.gold)
 
     def best_loss(self, state: State) -> float:
         """The least loss still reachable: keep what can be kept, and get every later span right."""
