@@ -139,6 +139,8 @@ def test_save_fails_if_it_leaves_a_notebook_out_and_still_saves_the_rest(
 ):
     mine = lesson(tmp_path / "mine/01-a.ipynb", double=DOUBLE).parent
     other = lesson(mine / "week/02-b.ipynb", double=DOUBLE)
+    for module in list(mine.rglob("*.py")):
+        module.unlink()
     if damage == "cut short":
         other.write_bytes(other.read_bytes()[:-9])
     elif damage == "dead link":

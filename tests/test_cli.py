@@ -17,9 +17,9 @@ from toy_course import edit, files, lesson, source
 from websocket import create_connection
 
 from l2s_lab.course.cli import main
+from l2s_lab.course.fetch import SPLITS
 from l2s_lab.course.notebooks import LESSONS, mark_blanks
-from l2s_lab.course.saved.commands import SPLITS
-from l2s_lab.course.saved.editions import EARLIER
+from l2s_lab.course.saved.folders import EARLIER
 from l2s_lab.course.saved.layout import lay_out
 from l2s_lab.course.saved.merge import SPARE
 from l2s_lab.data import downloads
@@ -170,6 +170,7 @@ def test_start_never_replaces_a_file_that_it_did_not_write_or_cannot_read():
 def test_save_and_restore():
     lesson(Path("my-lessons/01-a.ipynb"), double=DOUBLE)
     new = lesson(Path("new/01-a.ipynb"), "double")
+    Path("my-lessons/toy_course.py").unlink()
     Path("taken.json").write_bytes(b"older answers")
     assert main(["save", "taken.json"]) == 2
     assert Path("taken.json").read_bytes() == b"older answers"

@@ -18,7 +18,8 @@ from l2s_lab.course.handout import handout, parse
 from l2s_lab.course.notebooks import LESSONS, cells_of, mark_blanks, read
 from l2s_lab.course.saved import imports
 from l2s_lab.course.saved.answers import restore, save
-from l2s_lab.course.saved.editions import EARLIER, RELEASED, read_folder, recognise
+from l2s_lab.course.saved.editions import RELEASED, recognise
+from l2s_lab.course.saved.folders import EARLIER, read_folder
 from l2s_lab.course.saved.imports import GONE, mend_cells, mend_imports
 from l2s_lab.course.saved.layout import lay_out
 from l2s_lab.course.saved.merge import OUTCOMES, SPARE

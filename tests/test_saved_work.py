@@ -18,8 +18,9 @@ from l2s_lab.course.handout import Given, digests, parse
 from l2s_lab.course.notebooks import LESSONS, cells_of, holds_work, mark_blanks, read
 from l2s_lab.course.saved.answers import restore, save
 from l2s_lab.course.saved.draft import NEW_CELL
-from l2s_lab.course.saved.editions import EARLIER, RELEASED, course_folder, read_folder
+from l2s_lab.course.saved.editions import RELEASED
 from l2s_lab.course.saved.edits import carry_edits
+from l2s_lab.course.saved.folders import EARLIER, course_folder, read_folder
 from l2s_lab.course.saved.layout import last_used, lay_out
 from l2s_lab.course.saved.merge import SPARE, contents
 from l2s_lab.course.saved.names import NOTE
@@ -380,6 +381,7 @@ def fail_write(monkeypatch, number):
 
 def test_a_full_disk_leaves_no_half_written_answers_file(tmp_path, monkeypatch, capsys):
     folder = lesson(tmp_path / "mine/01-a.ipynb", double=DOUBLE).parent
+    (folder / "toy_course.py").unlink()
     with monkeypatch.context() as patch:
         fail_write(patch, 0)
         assert main(["save", str(tmp_path / "a.json"), str(folder)]) == 2
@@ -426,9 +428,15 @@ def test_restoring_keeps_a_link_and_a_files_permissions(tmp_path):
     assert source(real, "answer-double") == DOUBLE
 
 
-def test_saving_names_the_files_that_it_leaves_out(tmp_path):
+def test_save_fails_if_it_leaves_out_any_file_but_an_earlier_answers_file(tmp_path, capsys):
     lesson(tmp_path / "01-a.ipynb", double=DOUBLE)
-    assert "Keep a copy of toy_course.py yourself." in save(tmp_path).others[0]
+    (tmp_path / "corpus.json").write_bytes(b"[]")
+    assert main(["save", str(tmp_path / "a.json"), str(tmp_path)]) == 1
+    assert "NOT SAVED: corpus.json, toy_course.py. " in capsys.readouterr().err
+    assert "01-a.ipynb" in json.loads((tmp_path / "a.json").read_bytes())["notebooks"]
+    for name in "corpus.json", "toy_course.py":
+        (tmp_path / name).unlink()
+    assert main(["save", str(tmp_path / "b.json"), str(tmp_path)]) == 0
 
 
 def test_the_lesson_last_used_is_the_same_after_an_upgrade(tmp_path):

@@ -1,14 +1,15 @@
-"""The `l2s-lab` command."""
+"""The `l2s-lab` command. A sub-command is imported only when it runs, so `--help` is quick."""
 
 import io
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 
-from l2s_lab.course.building import commands as building
-from l2s_lab.course.commands import complain
+from l2s_lab.course.commands import HOME, WHERE, complain
 from l2s_lab.course.grading import commands as grading
-from l2s_lab.course.saved import commands as saved
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -17,7 +18,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace", line_buffering=True)  # not every locale has Δ
     args = _parser().parse_args(argv)
     try:
-        return args.run(args)
+        run = args.run if callable(args.run) else resolve_name(f"l2s_lab.course.{args.run}")
+        return run(args) or 0
     except (OSError, ValueError) as error:
         return complain(error)
     except KeyboardInterrupt:
@@ -28,12 +30,33 @@ def _parser() -> ArgumentParser:
     parser = ArgumentParser(prog="l2s-lab", description="A course on learning to search.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
-    def command(name: str, run: Callable[[Namespace], int]) -> Callable[..., object]:
-        summary = (run.__doc__ or "").partition("\n")[0]
-        sub = commands.add_parser(name, help=summary, description=run.__doc__)
+    def command(name: str, run: Any, about: str = "") -> Callable[..., object]:
+        about = about or run.__doc__
+        sub = commands.add_parser(name, help=about.partition("\n")[0], description=about)
         sub.set_defaults(run=run)
         return sub.add_argument
 
-    for package in saved, grading, building:
-        package.add_commands(command)
+    about = "Copy the lessons to a folder, or update them there, and open JupyterLab."
+    add = command("start", "saved.commands:start", about)
+    default = f"default: {HOME}, or . if lessons are here"
+    add("folder", nargs="?", type=Path, metavar="DIR", help=default)
+    add("--port", type=int, help="default: 8888, or the next one that is free")
+    add("--no-browser", action="store_true", help="print JupyterLab's address, but do not open it")
+    add("--no-lab", action="store_true", help="only lay out the lessons")
+
+    save = """Save your work in all the lessons to one new file.
+    If anything is left out, such as a file that is no notebook, the exit status is 1."""
+    restore = "Put an answers file, or a notebook, back into the lessons.\nClose them first."
+    for name, about in ("save", save), ("restore", restore):
+        add = command(name, f"saved.commands:{name}", about)
+        add("file", type=Path, metavar="FILE")
+        add("folder", nargs="?", type=Path, metavar="DIR", help=WHERE)
+
+    command("fetch", "fetch:fetch", "Download the corpora now, to work offline later.")
+    grading.add_commands(command)
+
+    add = command("build", "building.publish:publish", "Turn lesson sources into blank notebooks.")
+    add("sources", nargs="*", type=Path, metavar="SOURCE", help="default: notebooks/source/*.py")
+    add("--exercises", action="append", default=[], metavar="MODULE_OR_FILE", help="your own")
+    add("--output", type=Path, default="notebooks", metavar="DIR", help="default: notebooks")
     return parser

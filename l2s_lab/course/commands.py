@@ -1,18 +1,12 @@
-"""What the sub-commands share.
-
-Each package lists its own in a `commands` module. Such a module imports the rest of its package
-only inside the command that needs it, so that `l2s-lab --help` is quick.
-"""
+"""What the sub-commands of `l2s-lab` share."""
 
 import sys
-from argparse import Namespace
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TypeAlias
 
-# `command(name, run)` adds a sub-command, whose help is the docstring of `run`. It returns the
-# sub-command's `add_argument`.
-Command: TypeAlias = Callable[[str, Callable[[Namespace], int]], Callable[..., object]]
+# `command(name, "module:function", about)` adds a sub-command and returns its `add_argument`. The
+# function takes the parsed arguments, and returns the exit status or None.
+Command = Callable[..., Callable[..., object]]
 
 HOME = Path("my-lessons")
 WHERE = f"default: the first of ., {HOME} and notebooks that holds lessons"

@@ -1,15 +1,32 @@
-"""Write the blank notebooks that learners open."""
+"""`l2s-lab build`: write the blank notebooks that learners open."""
 
 import runpy
 import sys
+from argparse import Namespace
 from importlib import import_module
 from pathlib import Path
 
 from nbformat import NotebookNode
 
 from l2s_lab.course.building.build import build
+from l2s_lab.course.commands import complain
 from l2s_lab.course.notebooks import holds_work, mark_blanks, read, write
 from l2s_lab.course.saved.pieces import work_in
+
+
+def publish(args: Namespace) -> int:
+    sources = args.sources or sorted(Path("notebooks/source").glob("*.py"))
+    if not sources:
+        raise ValueError("There is no notebooks/source/*.py here: name the sources to build.")
+    for name in args.exercises:
+        import_exercises(name)
+    status = 0
+    for source in sources:
+        try:
+            print(_write_blank(source, args.output))
+        except (OSError, ValueError) as error:
+            status = complain(error)
+    return status
 
 
 def import_exercises(name: str) -> None:
@@ -25,7 +42,7 @@ def import_exercises(name: str) -> None:
         raise ValueError(f"Cannot import the exercises {name!r}: {error}.") from error
 
 
-def publish(source: Path, folder: Path) -> Path:
+def _write_blank(source: Path, folder: Path) -> Path:
     """Build a source into a notebook in `folder`, unless that would overwrite someone's work."""
     if source.suffix != ".py":
         raise ValueError(f"{source} is not a lesson's source, which is a .py file.")

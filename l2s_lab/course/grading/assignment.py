@@ -32,7 +32,8 @@ from l2s_lab.course.grading.submission import (
 from l2s_lab.course.grading.written import gather_written
 from l2s_lab.course.handout import handout
 from l2s_lab.course.notebooks import cells_of, read
-from l2s_lab.course.saved.editions import files_in, is_notebook, is_released, recognise
+from l2s_lab.course.saved.editions import is_released, recognise
+from l2s_lab.course.saved.folders import files_in, is_notebook
 from l2s_lab.course.saved.imports import mend_imports
 from l2s_lab.course.saved.migrate import modernised
 from l2s_lab.exercises.checker import NOT_CHECKED, SOLVED

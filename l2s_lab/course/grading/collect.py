@@ -11,7 +11,7 @@ from zipfile import BadZipFile, ZipFile
 
 from l2s_lab.course.commands import say
 from l2s_lab.course.grading.course import Course, digest
-from l2s_lab.course.saved.editions import files_in
+from l2s_lab.course.saved.folders import files_in
 from l2s_lab.files import replace
 
 MAX_BYTES, MAX_FILES = 10**9, 20_000  # unpacked, with the archives that students hand in

@@ -18,7 +18,7 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config.loader import Config, PyFileConfigLoader
 
 from l2s_lab.course.grading.assignment import Assignment
-from l2s_lab.course.saved.editions import files_in
+from l2s_lab.course.saved.folders import files_in
 
 CONFIG = "nbgrader_config.py"
 

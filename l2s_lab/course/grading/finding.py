@@ -12,7 +12,8 @@ from l2s_lab.course.grading.submission import calls
 from l2s_lab.course.handout import lesson_of
 from l2s_lab.course.notebooks import cells_of, holds_work, read, write
 from l2s_lab.course.saved.answers import restore
-from l2s_lab.course.saved.editions import files_in, is_notebook, read_folder, recognise
+from l2s_lab.course.saved.editions import recognise
+from l2s_lab.course.saved.folders import files_in, is_notebook, read_folder
 
 
 class Found(NamedTuple):

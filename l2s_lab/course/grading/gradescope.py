@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 
 from l2s_lab.course.grading.assignment import Assignment, Marked
 from l2s_lab.course.notebooks import LESSONS
-from l2s_lab.course.saved.editions import files_in
+from l2s_lab.course.saved.folders import files_in
 
 SCRIPTS = {
     # Gradescope's default image has Python 3.10, so uv supplies a later one.

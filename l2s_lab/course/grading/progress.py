@@ -21,7 +21,8 @@ from l2s_lab.course.grading.submission import (
 )
 from l2s_lab.course.handout import digests, handout, lesson_of
 from l2s_lab.course.notebooks import cells_of, holds_work, read
-from l2s_lab.course.saved.editions import files_in, lessons_folder, recognise
+from l2s_lab.course.saved.editions import recognise
+from l2s_lab.course.saved.folders import files_in, lessons_folder
 from l2s_lab.course.saved.migrate import modernised
 from l2s_lab.exercises.checker import NOT_ATTEMPTED, SOLVED, WRONG
 from l2s_lab.exercises.exercise import find

@@ -10,14 +10,8 @@ from nbformat.v4 import new_notebook
 from l2s_lab.course.handout import handout, lesson_of
 from l2s_lab.course.notebooks import holds_work, without_outputs, write
 from l2s_lab.course.saved import answers_file
-from l2s_lab.course.saved.editions import (
-    files_in,
-    is_notebook,
-    is_released,
-    locked,
-    read_folder,
-    todays,
-)
+from l2s_lab.course.saved.editions import is_released, todays
+from l2s_lab.course.saved.folders import files_in, is_notebook, locked, read_folder
 from l2s_lab.course.saved.merge import SPARE, merge
 from l2s_lab.course.saved.pieces import Work, course_cells, work_in
 
@@ -25,8 +19,7 @@ from l2s_lab.course.saved.pieces import Work, course_cells, work_in
 class Saved(NamedTuple):
     text: str  # of the answers file
     report: list[str]
-    left_out: list[str]  # a sentence on each notebook that could not be saved
-    others: list[str]  # a sentence on the files that are not notebooks, if there are any
+    left_out: list[str]  # sentences on what the file does not hold
 
 
 def save(folder: Path) -> Saved:
@@ -45,13 +38,16 @@ def save(folder: Path) -> Saved:
             )
     if not saved:
         raise ValueError(" ".join(left_out) or "There are no answers to save yet.")
-    return Saved(answers_file.dumps(saved), report, left_out, _other_files(folder))
+    return Saved(answers_file.dumps(saved), report, left_out + _other_files(folder))
 
 
 def _other_files(folder: Path) -> list[str]:
+    """A sentence on the files that are not notebooks, but for lesson sources and answers files."""
     names = [n for n in files_in(folder) if not is_notebook(n) and not n.startswith("source/")]
+    names = [name for name in names if not answers_file.is_one(folder / name)]
     listed = ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
-    return [f"The file holds only notebooks. Keep a copy of {listed} yourself."] if names else []
+    advice = "The file holds only notebooks, so keep a copy yourself."
+    return [f"NOT SAVED: {listed}. {advice}"] if names else []
 
 
 def restore(folder: Path, content: bytes, name: str = "") -> tuple[list[str], list[str]]:

@@ -5,6 +5,7 @@ Version 1 lists the answers, each with the cells that were added around it.
 """
 
 import json
+import os
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -16,7 +17,8 @@ from nbformat import NotebookNode
 from l2s_lab.course.handout import Given, lesson_of
 from l2s_lab.course.lenient import sound, whole_characters
 from l2s_lab.course.saved.draft import NEW_CELL
-from l2s_lab.course.saved.editions import is_notebook, recognise
+from l2s_lab.course.saved.editions import recognise
+from l2s_lab.course.saved.folders import is_notebook
 from l2s_lab.course.saved.pieces import Piece, Place, Work, work_in
 
 FORMAT, VERSION = "l2s-lab answers", 2
@@ -75,6 +77,14 @@ def loads(content: bytes, name: str = "") -> list[Work]:
     except Exception:  # the type depends on the damage
         refusal = "That file is damaged, or is no answers file or notebook."
     raise ValueError(f"{refusal} Nothing changed.")
+
+
+def is_one(path: Path) -> bool:
+    """Does this file begin as an answers file does?"""
+    if path.suffix != ".json" or not path.is_file() or not os.access(path, os.R_OK):
+        return False
+    with path.open("rb") as file:
+        return f'"{FORMAT}"'.encode() in file.read(40)
 
 
 def _portable(notebooks: dict[str, Any]) -> dict[str, Any]:

@@ -10,15 +10,8 @@ from nbformat import NotebookNode
 
 from l2s_lab.course.handout import handout, lesson_of
 from l2s_lab.course.notebooks import LESSONS, fingerprint, holds_work, read, write
-from l2s_lab.course.saved.editions import (
-    EARLIER,
-    files_in,
-    is_notebook,
-    is_released,
-    locked,
-    read_folder,
-    recognise,
-)
+from l2s_lab.course.saved.editions import is_released, recognise
+from l2s_lab.course.saved.folders import EARLIER, files_in, is_notebook, locked, read_folder
 from l2s_lab.course.saved.imports import mend_cells
 from l2s_lab.course.saved.merge import merge
 from l2s_lab.course.saved.pieces import work_in

@@ -11,7 +11,7 @@ from IPython import get_ipython
 from l2s_lab.course.lenient import whole_characters
 from l2s_lab.course.saved.answers import restore, save
 from l2s_lab.course.saved.answers_file import MAX_BYTES
-from l2s_lab.course.saved.editions import course_folder
+from l2s_lab.course.saved.folders import course_folder
 from l2s_lab.views.live import is_static, live
 
 STATIC = "In JupyterLab, buttons here download your answers and restore them."
@@ -38,7 +38,7 @@ class AnswersPanel(anywidget.AnyWidget):
             if request["action"] == "save":
                 saved = save(self.folder)
                 reply["file"], reply["report"] = saved.text, saved.report
-                reply["problems"] = saved.left_out + saved.others
+                reply["problems"] = saved.left_out
             elif request["action"] == "upload":
                 self._upload[request["at"] :] = b"".join(buffers)
             else:
