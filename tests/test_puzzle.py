@@ -81,7 +81,7 @@ def test_a_name_reads_back(size):
         (lambda: examples(1, seed=0, size=4), "too many boards"),
         (lambda: examples(-1, seed=0), "n must be"),
         (lambda: random_puzzles(1, seed=0, size=60), "from 2 to 5"),
-        (lambda: scrambles(1, 10**9, seed=0), "from 0 to 2,000 moves"),
+        (lambda: scrambles(1, 10**9, seed=0), "moves must be .* from 0 to 2,000"),
         (lambda: Plan(None), "got none"),
         (lambda: Plan(scrambles(1, 5, seed=0)[0]), "must end at the goal"),
         (lambda: Plan(scrambles(1, 6, seed=0)[0][::-2]), "one move from"),

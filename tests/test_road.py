@@ -19,10 +19,6 @@ def always(action):
     return lambda problem, state: action
 
 
-def mean_loss(model, drives):
-    return road.evaluate(model.predict(drive.problem for drive in drives), drives)["loss"]
-
-
 def test_a_missed_bend_worked_by_hand():
     drive = Drive(Road([0, 1] + [0] * 18))
     path = run(drive.problem, always("straight"))
@@ -30,7 +26,7 @@ def test_a_missed_bend_worked_by_hand():
     assert path[-1].crashed and not path[-2].crashed
     # 0.1 + 0.2 + ... + 1, then 1 for the crash and for each of the 8 steps not driven.
     assert drive.loss(path[-1]) == pytest.approx(5.5 + 1 + 8)
-    assert road.evaluate([path[-1], Car(20)], [drive] * 2) == {"roads finished": 50, "loss": 7.25}
+    assert drive.loss(Car(20)) == 0
 
 
 def test_goodness_and_the_reference_on_the_centre_line_agree_with_exhaustive_search():
@@ -73,7 +69,6 @@ def test_instruments_without_noise_read_the_truth():
         (lambda: road.examples(1, seed=0, noise=float("nan")), "noise"),
         (lambda: road.examples(-1, seed=0), "whole number"),
         (lambda: Road([0, 2]), "bend"),
-        (lambda: road.evaluate([], road.examples(1, seed=0)), "each road"),
         (lambda: race({}, Drive(Road([0]))), "driver"),
         (lambda: race({"t": road.teacher}, Drive(Road([0] * 301))), "300"),
         (lambda: fan(d := Drive(Road([0])), deviations(d, road.teacher, None)), "roll-out"),
@@ -88,9 +83,9 @@ def test_bad_input_is_named(call, message):
 def test_dagger_and_searn_at_least_halve_the_loss_of_cloning():
     for seed in range(5):
         train, new = road.examples(8, seed=seed), road.examples(50, seed=2000 + seed)
-        cloning = mean_loss(DAgger(beta=1, seed=seed).fit(train), new)
-        assert mean_loss(DAgger(seed=seed).fit(train), new) < cloning / 2
-        assert mean_loss(SEARN(seed=seed).fit(train), new) < cloning / 2
+        cloning = DAgger(beta=1, seed=seed).fit(train).mean_loss(new)
+        assert DAgger(seed=seed).fit(train).mean_loss(new) < cloning / 2
+        assert SEARN(seed=seed).fit(train).mean_loss(new) < cloning / 2
 
 
 @pytest.mark.slow
@@ -108,7 +103,7 @@ def test_it_is_the_learners_own_searn_that_drives():
 def test_every_learner_with_its_defaults_beats_every_fixed_action(learner):
     train, new = road.examples(4, seed=0, horizon=25), road.examples(20, seed=1000, horizon=25)
     fixed = [fmean(d.loss(run(d.problem, always(a))[-1]) for d in new) for a in road.ACTIONS]
-    assert mean_loss(learner().fit(train), new) < 0.75 * min(fixed)
+    assert learner().fit(train).mean_loss(new) < 0.75 * min(fixed)
 
 
 def test_a_curve_ends_at_its_last_point():

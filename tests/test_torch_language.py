@@ -7,12 +7,12 @@ import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 
+from l2s_lab.lessons.lesson14 import language_torch
 from l2s_lab.lessons.lesson14.extra import load_model, ready
 from l2s_lab.lessons.lesson14.figures import decoding_explorer
+from l2s_lab.lessons.lesson14.language_torch import HuggingFaceModel, ModelUnavailable
 from l2s_lab.search import TooLarge, beam, decode
-from l2s_lab.tasks import language_torch
-from l2s_lab.tasks.language import Continuation, LogProbability, ModelUnavailable
-from l2s_lab.tasks.language_torch import HuggingFaceModel
+from l2s_lab.tasks.language import Continuation, LogProbability
 
 pytestmark = pytest.mark.slow
 

@@ -20,9 +20,6 @@ class DependencyTree(NamedTuple):
 
 def read_trees(path: FilePath, *, encoding: str = "utf-8") -> Iterator[DependencyTree]:
     """The trees of a CoNLL-U (Plus) file, with their UPOS tags, one at a time."""
-    from conllu.exceptions import ParseException
-    from conllu.parser import parse_int_value
-
     file = TextFile(path, encoding)
     fields = conllu_fields(file) or FIELDS
     if missing := {"form", "upos", "head"}.difference(fields):
@@ -31,15 +28,11 @@ def read_trees(path: FilePath, *, encoding: str = "utf-8") -> Iterator[Dependenc
         words, tags, heads = [], [], []
         for number, cells in sentence:
             form, upos, head = (cells[fields.index(name)] for name in ("form", "upos", "head"))
-            try:
-                value = parse_int_value(head)
-            except ParseException:
-                value = None
-            if value is None:
-                raise file.error(number, f"the head is {head!r}, but a tree needs a number.")
+            if not head.isdecimal():
+                raise file.error(number, f"the head is {head!r}, but must be a word's ID or 0.")
             words.append(intern(form))
             tags.append(intern(upos))
-            heads.append(value)
+            heads.append(int(head))
         try:
             check_heads(heads)
         except ValueError as error:

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import combinations
 from math import isqrt
-from numbers import Integral
 from typing import TypeAlias
+
+from l2s_lab.tasks.checks import require_whole
 
 Board: TypeAlias = tuple[int, ...]  # the tiles, row by row, with 0 for the gap
 
@@ -15,14 +16,9 @@ SLIDES = {"up": (1, 0), "down": (-1, 0), "left": (0, 1), "right": (0, -1)}  # fr
 HOME, AWAY, FRAME, INK = "#1b6ca8", "#f3e3c3", "#4a4f57", "#222222"
 
 
-def require_size(size: int) -> None:
-    if not isinstance(size, Integral) or size not in SIZES:
-        raise ValueError(f"size is the length of a side, from 2 to {SIZES[-1]}; got {size!r}.")
-
-
 def solved(size: int) -> Board:
     """The goal: the tiles in order, and then the gap."""
-    require_size(size)
+    require_whole("size, the length of a side,", size, min(SIZES), max(SIZES))
     return (*range(1, size * size), 0)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, islice, pairwise
 from math import exp
-from numbers import Integral
 from os.path import commonprefix
 from random import Random
 from typing import Any, TypeAlias
@@ -14,15 +13,9 @@ from typing import Any, TypeAlias
 from l2s_lab.search import Example, Problem, TooLarge
 from l2s_lab.search.node import Heuristic, zero
 from l2s_lab.search.problem import Features
+from l2s_lab.tasks.checks import require_whole
 
-__all__ = [
-    "Continuation",
-    "LanguageModel",
-    "LogProbability",
-    "ModelUnavailable",
-    "Verified",
-    "draw",
-]
+__all__ = ["Continuation", "LanguageModel", "LogProbability", "Verified", "draw"]
 
 Token: TypeAlias = Any
 Tokens: TypeAlias = tuple[Token, ...]
@@ -30,10 +23,6 @@ Prediction: TypeAlias = dict[Token, float]  # next token -> log-probability, lik
 Verifier: TypeAlias = Callable[[list[str]], bool]
 
 MAX_REMEMBERED = 200_000  # predictions
-
-
-class ModelUnavailable(OSError):
-    """A language model could not be downloaded or read, or cannot be scored rightly."""
 
 
 class LanguageModel(ABC):
@@ -103,9 +92,8 @@ class Continuation(Problem):
     initial: Tokens = ()
 
     def __init__(self, model: LanguageModel, prompt: str, *, k: int = 5, limit: int = 12) -> None:
-        for name, value in ("k", k), ("limit", limit):
-            if not isinstance(value, Integral) or value < 1:
-                raise ValueError(f"{name} must be a whole number from 1 up, not {value!r}.")
+        require_whole("k", k, 1)
+        require_whole("limit", limit, 1)
         if not isinstance(prompt, str):
             raise TypeError(f"The prompt must be a string, not a {type(prompt).__name__}.")
         self.model, self.name, self.k, self.limit = model, prompt, k, limit

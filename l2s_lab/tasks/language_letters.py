@@ -6,6 +6,7 @@ from string import ascii_lowercase
 
 import numpy as np
 
+from l2s_lab.tasks.checks import require_whole
 from l2s_lab.tasks.language import LanguageModel, Prediction, Tokens
 
 __all__ = ["LetterModel"]
@@ -24,8 +25,7 @@ class LetterModel(LanguageModel):
 
     def __init__(self, words: Iterable[str], memory: int = 3) -> None:
         super().__init__()
-        if not isinstance(memory, int) or memory < 0:
-            raise ValueError(f"memory must be a whole number from 0 up, not {memory!r}.")
+        require_whole("memory", memory, 0)
         self.memory = memory
         texts = (START * memory + "".join(self.encode(word)) + END for word in words)
         grams = Counter(t[i : i + memory + 1] for t in texts for i in range(len(t) - memory))

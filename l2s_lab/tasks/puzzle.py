@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from itertools import pairwise
 from math import factorial, isqrt
-from numbers import Integral
 
 import numpy as np
 
@@ -26,6 +25,7 @@ from l2s_lab.tasks.boards import (
     solved,
     swapped,
 )
+from l2s_lab.tasks.checks import require_whole
 
 __all__ = [
     "Plan",
@@ -72,7 +72,7 @@ class Puzzle(Problem):
     def features(self, state: Board, action: str) -> Features:
         """ψ(child) − ψ(state), so that the sum along a path depends only on its two ends."""
         gap = state.index(0)
-        square, touched = _moves(self.size, self.pairs)[gap][action]
+        square, touched = _move(self.size, self.pairs, gap, action)
         child, change = swapped(state, gap, square), {}
         for a, b, names in touched:
             change[names[child[a]][child[b]]] = 1
@@ -89,18 +89,20 @@ class Puzzle(Problem):
         return factorial(self.size**2) // 2
 
 
-class Shortest(Example):
-    """A puzzle with a perfect teacher, who knows every board's distance. Up to 3 by 3."""
-
+class _FewestMoves(Example):
     problem: Puzzle
     step_loss = 1
-
-    def __init__(self, problem: Puzzle) -> None:
-        self.problem, self.moves = problem, distances(problem.size)[problem.initial]
 
     def loss(self, state: Board) -> float:
         """There is only one goal, so all that counts is the moves, each of which costs 1."""
         return 0
+
+
+class Shortest(_FewestMoves):
+    """A puzzle with a perfect teacher, who knows every board's distance. Up to 3 by 3."""
+
+    def __init__(self, problem: Puzzle) -> None:
+        self.problem, self.moves = problem, distances(problem.size)[problem.initial]
 
     def is_good(self, state: Board) -> bool:
         """Is the board on a shortest way from the start to the goal?"""
@@ -121,14 +123,11 @@ class Shortest(Example):
         return found
 
 
-class Plan(Example):
+class Plan(_FewestMoves):
     """One known way to the goal, as the list of its boards. Only they are y-good.
 
     Where the way comes back to a board, or to one move from it, the detour is cut out.
     """
-
-    problem: Puzzle
-    step_loss = 1
 
     def __init__(self, boards: Sequence[Board]) -> None:
         if boards is None or len(boards) == 0:
@@ -144,10 +143,6 @@ class Plan(Example):
             ahead = max(last_visit.get(child, 0) for child in _children(puzzle, self.boards[-1]))
             self.boards.append(boards[ahead])
         self._next = dict(pairwise([*self.boards, None]))
-
-    def loss(self, state: Board) -> float:
-        """There is only one goal, so all that counts is the moves, each of which costs 1."""
-        return 0
 
     def is_good(self, state: Board) -> bool:
         """Is the board on the plan?"""
@@ -169,7 +164,7 @@ def examples(n: int, *, seed: int, size: int = 3, pairs: bool = True) -> list[Sh
 
 def random_puzzles(n: int, *, seed: int, size: int = 3) -> list[Puzzle]:
     """`n` puzzles, drawn evenly from all the boards that can be solved and are not yet."""
-    _require_count(n)
+    require_whole("n", n, 0)
     goal, rng = solved(size), np.random.default_rng(seed)
     puzzles: list[Puzzle] = []
     while len(puzzles) < n:
@@ -184,9 +179,8 @@ def scrambles(n: int, moves: int, *, seed: int, size: int = 3) -> list[list[Boar
 
     No move undoes the one before. A walk read backwards is a plan for its last board.
     """
-    _require_count(n)
-    if not isinstance(moves, Integral) or not 0 <= moves <= MAX_SCRAMBLE:
-        raise ValueError(f"A scramble has from 0 to {MAX_SCRAMBLE:,} moves; got {moves!r}.")
+    require_whole("n", n, 0)
+    require_whole("moves", moves, 0, MAX_SCRAMBLE)
     puzzle, rng = Puzzle(solved(size)), np.random.default_rng([seed, moves])
     walks = [[puzzle.goal] for _ in range(n)]
     for walk in walks:
@@ -198,11 +192,6 @@ def scrambles(n: int, moves: int, *, seed: int, size: int = 3) -> list[list[Boar
 
 def _children(puzzle: Puzzle, board: Board) -> list[Board]:
     return [puzzle.result(board, action) for action in puzzle.actions(board)]
-
-
-def _require_count(n: int) -> None:
-    if not isinstance(n, Integral) or n < 0:
-        raise ValueError(f"n must be a whole number from 0 up; got {n!r}.")
 
 
 # A pattern is (a, b, names), where names[s][t] is the feature for tile s on square a and tile t on
@@ -225,15 +214,7 @@ def feature_names(size: int, pairs: bool) -> list[Pattern]:
 
 
 @cache
-def _moves(size: int, pairs: bool) -> list[dict[str, tuple[int, list[Pattern]]]]:
-    """For each gap and action: the square that the tile leaves, and the patterns that change."""
-    return [
-        {
-            action: (
-                square,
-                [p for p in feature_names(size, pairs) if {gap, square} & {p[0], p[1]}],
-            )
-            for action, square in beside.items()
-        }
-        for gap, beside in enumerate(neighbours(size))
-    ]
+def _move(size: int, pairs: bool, gap: int, action: str) -> tuple[int, list[Pattern]]:
+    """The square that the tile leaves, and the patterns that change."""
+    square = neighbours(size)[gap][action]
+    return square, [p for p in feature_names(size, pairs) if {gap, square} & {p[0], p[1]}]

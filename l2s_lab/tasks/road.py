@@ -7,16 +7,16 @@ until that is put right. Right is positive throughout.
 
 from collections.abc import Sequence
 from math import inf, pi, sin
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from l2s_lab.search import Example
 from l2s_lab.search.problem import Features, Problem
+from l2s_lab.tasks.checks import require_whole
 from l2s_lab.tasks.road_map import RoadMap
 
-__all__ = ["LANE", "Car", "Drive", "Road", "evaluate", "examples", "teacher"]
+__all__ = ["LANE", "Car", "Drive", "Road", "examples", "teacher"]
 
 LANE = 10  # the greatest offset at which the car is still on the road
 NOISE = 0.3
@@ -52,7 +52,7 @@ class Road(Problem):
     def __init__(self, bends: Sequence[int], *, noise: float = NOISE, seed: int = 0) -> None:
         if not set(bends) <= {-1, 0, 1}:
             raise ValueError("Each bend must be -1 (left), 0 (straight) or 1 (right).")
-        _require_horizon(len(bends))
+        require_whole("A road's number of steps", len(bends), 1, MAX_HORIZON)
         if not 0 <= noise < inf:
             raise ValueError(f"noise must be a number from 0 up; got {noise!r}.")
         self.bends, self.horizon, self.noise = tuple(map(int, bends)), len(bends), noise
@@ -121,25 +121,14 @@ def examples(n: int, *, seed: int, horizon: int = 60, noise: float = NOISE) -> l
 
     With the same seed, a larger `n` adds roads and a larger `horizon` lengthens each of them.
     """
-    _require_horizon(horizon)
-    if not isinstance(n, Integral) or n < 0:
-        raise ValueError(f"n must be a whole number from 0 up; got {n!r}.")
+    require_whole("horizon, the number of steps,", horizon, 1, MAX_HORIZON)
+    require_whole("n", n, 0)
     drives = []
     for i in range(n):
         rng = np.random.default_rng([seed, i])
         instruments = int(rng.integers(2**32))
         drives.append(Drive(Road(_bends(horizon, rng), noise=noise, seed=instruments)))
     return drives
-
-
-def evaluate(ends: Sequence[Car], drives: Sequence[Drive]) -> dict[str, float]:
-    """The per cent of roads finished and the mean loss, given the last state on each road."""
-    if len(ends) != len(drives) or not drives:
-        raise ValueError(f"Give one last state for each road; got {len(ends)} for {len(drives)}.")
-    return {
-        "roads finished": 100 * sum(not car.crashed for car in ends) / len(ends),
-        "loss": sum(drive.loss(car) for drive, car in zip(drives, ends)) / len(ends),
-    }
 
 
 def _bends(horizon: int, rng: np.random.Generator) -> list[int]:
@@ -151,8 +140,3 @@ def _bends(horizon: int, rng: np.random.Generator) -> list[int]:
         directions += [round(side * depth * sin(pi * t / length)) for t in range(length)]
         side = -side
     return np.diff(directions)[:horizon].tolist()
-
-
-def _require_horizon(horizon: int) -> None:
-    if not isinstance(horizon, Integral) or not 1 <= horizon <= MAX_HORIZON:
-        raise ValueError(f"A road has from 1 to {MAX_HORIZON:,} steps; got {horizon!r}.")

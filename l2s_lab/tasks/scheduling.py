@@ -7,7 +7,6 @@ cannot do better, and one that rolls out can.
 from collections.abc import Sequence
 from functools import lru_cache
 from math import inf, log
-from numbers import Integral
 from string import ascii_uppercase as NAMES
 from typing import Any, NamedTuple, TypeAlias
 
@@ -15,6 +14,7 @@ import numpy as np
 
 from l2s_lab.search import Example, Problem, TooLarge
 from l2s_lab.search.problem import Features
+from l2s_lab.tasks.checks import require_whole
 
 __all__ = ["Job", "Machine", "Schedule", "above_optimum", "examples", "teacher"]
 
@@ -36,7 +36,7 @@ class Machine(Problem):
     initial: Order = ()
 
     def __init__(self, jobs: Sequence[Sequence[float]], name: str = "") -> None:
-        _require_jobs(len(jobs))
+        require_whole("The number of jobs", len(jobs), 1, len(NAMES))
         self.jobs, self.name = {letter: Job(*job) for letter, job in zip(NAMES, jobs)}, name
         for job in self.jobs.values():
             if not (0 < job.length < inf and 0 < job.weight < inf and 0 <= job.due < inf):
@@ -136,9 +136,8 @@ def examples(n: int, *, seed: int, jobs: int = 10) -> list[Schedule]:
 
     Lengths and weights are from 1 to 10. A job is due at 10 to 70% of the total length.
     """
-    _require_jobs(jobs)
-    if not isinstance(n, Integral) or n < 0:
-        raise ValueError(f"n must be a whole number from 0 up; got {n!r}.")
+    require_whole("jobs", jobs, 1, len(NAMES))
+    require_whole("n", n, 0)
     days = []
     for i in range(n):
         rng = np.random.default_rng([seed, i])
@@ -179,8 +178,3 @@ def _least_to_come(jobs: tuple[Job, ...]) -> np.ndarray:
         rows = counts == count
         least[rows] = (costs[rows] + least[sets[rows] | bits]).min(axis=1)
     return least
-
-
-def _require_jobs(jobs: int) -> None:
-    if not isinstance(jobs, Integral) or not 1 <= jobs <= len(NAMES):
-        raise ValueError(f"A machine has from 1 to {len(NAMES)} jobs; got {jobs!r}.")

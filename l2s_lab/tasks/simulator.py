@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from l2s_lab.search import Example, Problem
+from l2s_lab.tasks.checks import require_whole
 
 __all__ = ["Episode", "Moment", "Rewarded", "examples"]
 
@@ -108,5 +109,6 @@ def examples(
     teacher: Callable[[Any], int] | None = None,
 ) -> list[Rewarded]:
     """`n` episodes of at most `steps` steps. Give another `seed` for episodes to test on."""
+    require_whole("n", n, 0)
     seeds = np.random.default_rng(seed).integers(2**31, size=n).tolist()
     return [Rewarded(Episode(make, one, steps), teacher) for one in seeds]

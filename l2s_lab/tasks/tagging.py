@@ -38,20 +38,18 @@ class Tagging(Labelling):
             past = _whole_history(state[:slot], min(len(state) - slot - 1, 3), self.labels)
         else:
             past = _recent(state[max(slot - self.history, 0) : slot], self.history)
-        return {**self.rows[slot], **dict.fromkeys(past, 1)}
+        return {**self.rows[slot], **past}
 
 
 @lru_cache(maxsize=4096, typed=True)
-def _recent(prefix: tuple[Label, ...], n: int) -> tuple[Any, ...]:
+def _recent(prefix: tuple[Label, ...], n: int) -> Features:
     """The last label, the last two, ..., the last n. None stands before the first slot."""
     padded = (None,) * n + prefix
-    return tuple(("after", *padded[-k:]) for k in range(1, n + 1))
+    return {("after", *padded[-k:]): 1 for k in range(1, n + 1)}
 
 
 @lru_cache(maxsize=4096)
-def _whole_history(
-    prefix: tuple[Label, ...], left: int, labels: tuple[Label, ...]
-) -> tuple[Any, ...]:
+def _whole_history(prefix: tuple[Label, ...], left: int, labels: tuple[Label, ...]) -> Features:
     """The last two labels; and for each label, its uses so far (0, 1, more) with the slots left."""
-    used = tuple(("used", label, min(prefix.count(label), 2), left) for label in labels)
-    return _recent(prefix[-2:], 2) + used
+    used = {("used", label, min(prefix.count(label), 2), left): 1 for label in labels}
+    return {**_recent(prefix[-2:], 2), **used}

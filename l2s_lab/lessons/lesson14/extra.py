@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from l2s_lab.tasks.language import LanguageModel, ModelUnavailable
+from l2s_lab.tasks.language import LanguageModel
 
 __all__ = ["load_model", "ready"]
 
@@ -20,7 +20,7 @@ def load_model(name: str | Path) -> LanguageModel | None:
     if not has_extra():
         print(INSTALL)
         return None
-    from l2s_lab.tasks.language_torch import HuggingFaceModel
+    from l2s_lab.lessons.lesson14.language_torch import HuggingFaceModel, ModelUnavailable
 
     try:
         return HuggingFaceModel(name)

@@ -12,9 +12,9 @@ import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import logging
 
-from l2s_lab.tasks.language import LanguageModel, ModelUnavailable, Prediction, Tokens
+from l2s_lab.tasks.language import LanguageModel, Prediction, Tokens
 
-__all__ = ["HuggingFaceModel"]
+__all__ = ["HuggingFaceModel", "ModelUnavailable"]
 
 MAX_BATCH = 256  # prefixes in one forward pass
 ROUNDING = 0.005  # how far a batch may move a log-probability
@@ -23,6 +23,10 @@ SENTENCE_END = re.compile(r"""[.!?。！？؟।]["'”’»」』)\]）]*\s*\Z"
 MID_SENTENCE = re.compile(
     r"(\d|(?<![\w'’])([A-HJ-Z]|[aeip]|[a-zA-Z]\.[a-zA-Z]|Mrs?|Ms|Dr|Prof|St|Mt|[JS]r|vs))\. *\Z"
 )
+
+
+class ModelUnavailable(OSError):
+    """A language model could not be downloaded or read, or cannot be scored rightly."""
 
 
 class HuggingFaceModel(LanguageModel):
