@@ -75,7 +75,7 @@ class Columns:
         return places
 
     def find_word(self) -> int:
-        """The first column that is no label, count or id. It notes the counts and ids before it."""
+        """The first column that is no label, count or id. Earlier ones set `counter` and `ids`."""
         named, last = self.given("columns", WORD_NAMES), len(self.values) - 1
         taken = (self.given("label") or self.spans or [last]) + self.ids
         free = [i for i in range(last + 1) if i not in taken] or [0]

@@ -72,7 +72,7 @@ def find_header(file: TextFile, named: list[str]) -> Line:
     rows = [row for row in rows if not _is_comment(row[1], file)]
     for i, (number, cells) in enumerate(rows[:10]):
         below = [row for _, row in rows[i:] if row != cells]
-        # If this row and those above it are tokens, then their last cells are labels.
+        # Tokens end in labels, so last cells that recur below or look like tags suggest no header.
         ends = [row[-1] for _, row in rows[: i + 1]]
         recur = set(ends) & {row[-1] for row in below} - {"POS", "pos"}  # POS is a Penn tag too
         are_tags = all(map(str.isupper, ends)) and not all(row[0].isupper() for _, row in rows[:i])

@@ -13,7 +13,8 @@ Line = tuple[int, list[str]]  # a line's number and its cells; none, if it is bl
 SEPARATORS = ("\t", " ", ",", ";")
 SAMPLE = 1000  # the lines that decide the layout
 MAX_LINE = 100_000
-_CELL = r'(?:"(?!\t)(?:[^"]|"")*"|[^"\t]*)'  # as a spreadsheet writes it; a lone " is a word
+# A cell as a spreadsheet writes it, quoted or plain. A " before a tab is a word, and opens no cell.
+_CELL = r'(?:"(?!\t)(?:[^"]|"")*"|[^"\t]*)'
 
 
 def is_markup(cells: list[str]) -> bool:
@@ -63,7 +64,7 @@ class TextFile:
                     if len(line := line.rstrip("\n")) > MAX_LINE:
                         raise self.error(number, f"a line may have {MAX_LINE:,} characters.")
                     yield number, line.removeprefix("\ufeff")
-        except UnicodeError:  # it does not say which line, so count those before the fault
+        except UnicodeError:  # The error names no line, so count the lines before the fault.
             good = self.path.read_bytes().decode(self.encoding, "replace").partition("\ufffd")[0]
             raise self.error(good.count("\n") + 1, advice) from None
 

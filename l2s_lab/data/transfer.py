@@ -25,7 +25,7 @@ def download(url: str, sha256: str, path: Path) -> None:
 
 
 def _stream(url: str, path: str, _: object) -> None:
-    """pooch's downloader. Its own bar stays in a notebook, and miscounts a compressed file."""
+    """Download for pooch, whose own bar would stay in a notebook and miscount a compressed file."""
     try:
         with requests.get(url, stream=True, timeout=TIMEOUT) as response, open(path, "wb") as file:
             response.raise_for_status()
@@ -35,7 +35,7 @@ def _stream(url: str, path: str, _: object) -> None:
                     file.write(chunk)
                     bar.update(response.raw.tell() - bar.n if total else len(chunk))
     except (requests.HTTPError, SSLError, requests.ConnectTimeout, ValueError) as error:
-        # pooch tries again after any error of requests, but of these only a busy server recovers.
+        # pooch retries the errors of requests. Only a busy server is worth that, so wrap the rest.
         status = getattr(getattr(error, "response", None), "status_code", 0)
         if status in (408, 429) or status >= 500:
             raise
@@ -55,7 +55,7 @@ def _cause(error: Exception) -> str:
             return f"a secure connection could not be made ({detail})"
         case requests.ConnectionError() if isinstance(error, ProxyError) or "SOCKS" in str(error):
             return f"the proxy failed ({detail})"
-        case ValueError():  # an invalid address, which cannot be our own
+        case ValueError():  # The corpora's addresses are valid, so the proxy's is not.
             return f"the proxy setting cannot be used ({detail})"
         case ChunkedEncodingError():
             return "the download was cut off"

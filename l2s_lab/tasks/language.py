@@ -173,7 +173,8 @@ class LogProbability:
 class Verified(Example):
     """The loss is 0 if `verifier` accepts the list of the output's tokens, as text, and 1 if not.
 
-    There is no gold. The reference samples among the `allowed` tokens, as the seed and state fix.
+    There is no gold. The reference samples one of the `allowed` tokens. Its draw depends only on
+    the seed, the prompt and the state.
     """
 
     problem: Continuation

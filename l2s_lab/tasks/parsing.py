@@ -128,7 +128,7 @@ class Parsed(Example):
         return sum(head != gold for head, gold in zip(state.heads, self.gold))
 
     def costs(self, state: State) -> dict[str, int]:
-        """Each legal action's regret, if the best is made of what follows it."""
+        """Each legal action's regret: how much it raises the least loss within reach."""
         return arcs_lost(state, self.gold)
 
     def reference(self, state: State) -> list[Action]:
