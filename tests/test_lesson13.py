@@ -11,6 +11,7 @@ from l2s_lab.exercises.checker import SOLVED, examine
 from l2s_lab.learning import LinearScorer
 from l2s_lab.lessons.lesson13 import exercises
 from l2s_lab.lessons.lesson13.figures import draw_boards, race
+from l2s_lab.lessons.lesson13.plans import play
 from l2s_lab.lessons.lesson13.solvers import Batched, a_star, level_beam, manhattan_scorer, measure
 from l2s_lab.search import beam, decode
 from l2s_lab.tasks.puzzle import (
@@ -24,7 +25,6 @@ from l2s_lab.tasks.puzzle import (
     random_puzzles,
     scrambles,
 )
-from l2s_lab.views.puzzle import play
 
 pytestmark = pytest.mark.slow  # These go with their lesson, which is among the slow tests.
 

@@ -10,13 +10,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from l2s_lab.learning import Scorer
+from l2s_lab.lessons.lesson13.plans import board_explorer, play
 from l2s_lab.lessons.lesson13.solvers import Solver
 from l2s_lab.search import state_graph
 from l2s_lab.tasks.boards import AWAY, FRAME, HOME, INK, Board, as_text
 from l2s_lab.tasks.puzzle import Puzzle, Shortest, feature_names
 from l2s_lab.views import Explorer, Picture, Stepper
 from l2s_lab.views.figures import STYLES
-from l2s_lab.views.puzzle import board_explorer, play
 from l2s_lab.views.spaces import GREEN, GREY
 
 __all__ = ["draw_boards", "draw_trade_off", "draw_weights", "race"]

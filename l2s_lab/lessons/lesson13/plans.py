@@ -9,8 +9,6 @@ from l2s_lab.views.controls import Explorer, typed
 from l2s_lab.views.panels import Drawing, Frame
 from l2s_lab.views.stepper import Stepper
 
-__all__ = ["board_explorer", "play"]
-
 MAX_MOVES, WIDTH = 300, 250
 
 
