@@ -33,7 +33,7 @@ def arcs_drawn(drawing):
 
 
 def test_arrows_run_from_head_to_dependent_and_outer_arcs_are_higher():
-    arcs = arcs_drawn(draw_tree(WORDS, HEADS).drawing)
+    arcs = arcs_drawn(draw_tree(WORDS, HEADS))
     assert sorted((word, head) for head, word, _ in arcs) == list(enumerate(HEADS, 1))
     for (*inner, y), (*outer, outer_y) in permutations(arcs, 2):
         if min(outer) <= min(inner) and max(inner) <= max(outer):
@@ -44,7 +44,7 @@ def test_words_stay_text():
     words = ["<b>", '"&', "$x$"]
     picture = draw_tree(words, [0, 1, 1], ["<i>"] * 3)
     ElementTree.fromstring(picture._repr_mimebundle_()["text/html"])
-    assert {*words, "<i>"} <= {t.text for t in svg(picture.drawing).iter("text")}
+    assert {*words, "<i>"} <= {t.text for t in svg(picture).iter("text")}
 
 
 @pytest.mark.parametrize("heads, cause", [([0], "2 words, 1 heads"), ([0, 3], "unlike 3")])

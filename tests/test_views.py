@@ -12,8 +12,11 @@ from l2s_lab.lessons.trees import Tree
 from l2s_lab.search import beam, decode, search
 from l2s_lab.tasks import Labelled, Labelling, abc
 from l2s_lab.views import (
+    Explorer,
+    Frame,
     Slider,
     Stepper,
+    choice,
     draw_space,
     laso_explorer,
     laso_frames,
@@ -34,7 +37,8 @@ def every_stepper(example):
     problem = example.problem
     yield Stepper(search_frames(problem, search(problem, LinearScorer(), beam(2))))
     for update in ("mean", "best", "early", "max-violation"):
-        yield Stepper(laso_frames(example, LaSO(2, update=update).steps(example, LinearScorer())))
+        steps = LaSO(2, update=update).steps(example, LinearScorer())
+        yield Stepper(laso_frames(example, steps, update=update))
     for roll_out in (None, reference_policy(example)):
         yield Stepper(searn_frames(example, deviations(example, random_policy(), roll_out), 0.5))
 
@@ -128,6 +132,13 @@ def test_an_error_is_shown_and_the_view_is_kept():
     assert "&lt;b&gt;" in explorer.message.value and explorer.view is view
     explorer.controls["word"].value = "Tomato"
     assert not explorer.message.value and "tomato" in explorer.view.frames[0].heading
+
+
+def test_a_view_that_cannot_be_rendered_does_not_replace_the_one_shown():
+    panels = choice("Panels", {"none": [], "broken": ["not a panel"]}, [])
+    explorer = Explorer(lambda panels: Stepper([Frame("A frame.", panels)]), panels=panels)
+    view, panels.label = explorer.view, "broken"
+    assert "has not changed" in explorer.message.value and explorer.view is view
 
 
 def test_a_widget_has_a_static_fallback_and_a_frame_saves(tmp_path):

@@ -7,6 +7,7 @@ import pytest
 
 from l2s_lab import LaSO
 from l2s_lab.learning import LinearScorer, deviations, reference_policy
+from l2s_lab.lessons.lesson08.figures import pass_stepper
 from l2s_lab.search import Problem
 from l2s_lab.tasks import abc
 from l2s_lab.views import (
@@ -16,6 +17,7 @@ from l2s_lab.views import (
     search_explorer,
     searn_explorer,
     searn_frames,
+    show_table,
     space_explorer,
 )
 from l2s_lab.views.explorers import POLICIES
@@ -70,11 +72,18 @@ def test_the_pseudocode_follows_the_controls():
 
 @pytest.mark.parametrize("update", ["early", "max-violation"])
 def test_a_rule_that_updates_once_has_its_own_pseudocode(update):
-    frames = laso_frames(abc(), LaSO(update=update).steps(abc(), LinearScorer()))
+    frames = pass_stepper(abc(), LaSO(update=update), {}).frames
     code = "\n".join(row.cells[0] for row in panel(frames[0], "LaSO").rows)
     assert "rescored sibs" not in code and ("by most" in code) == (update == "max-violation")
     assert active_lines(frames, "update") == ["w ← w + Δ(sib, node)"]
     assert active_lines(frames, "expand")[0] == "children ← expand(whole queue)"
+
+
+@pytest.mark.parametrize(("update", "delta"), [("early", "sib"), ("best", "sibs")])
+def test_a_pass_without_an_error_shows_the_pseudocode_of_its_settings(update, delta):
+    frames = pass_stepper(abc(), LaSO(update=update), {"pA": 1, "qB": 1, "rC": 1}).frames
+    code = [row.cells[0].strip() for row in panel(frames[0], "LaSO").rows]
+    assert f"w ← w + Δ({delta}, node)" in code and "children ← expand(whole queue)" in code
 
 
 def test_banana_shows_the_feature_that_lesson_04_explains():
@@ -126,6 +135,11 @@ def test_other_numbers_are_short():
         "1/3",
         "1000000",
     ]
+
+
+def test_a_table_rounds_its_values_but_not_its_names():
+    html = show_table({0.25: {0.01: 1.26, 0.03: 2.0}}).data
+    assert re.findall(r">([\d.]+)<", html) == ["0.01", "0.03", "0.25", "1.3", "2.0"]
 
 
 def test_a_gold_that_does_not_fit_is_said_to_be_fitted():

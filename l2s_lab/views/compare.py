@@ -27,12 +27,11 @@ def side_by_side(
 
 def _facts(frame: Frame) -> tuple[str, list[list[list[str]]]]:
     """A frame's caption and tables. Drawings are not compared, since their layouts may differ."""
-    tables = [panel for panel in frame.panels if isinstance(panel, Table)]
-    return frame.caption, [[_cells(row) for row in table.rows] for table in tables]
+    return frame.caption, [_cells(panel) for panel in frame.panels if isinstance(panel, Table)]
 
 
-def _cells(row: Row) -> list[str]:
-    return [text(cell) for cell in row.cells]
+def _cells(table: Table) -> list[list[str]]:
+    return [[text(cell) for cell in row.cells] for row in table.rows]
 
 
 def _name(table: Table) -> str:
@@ -45,20 +44,17 @@ def _marked(frame: Frame, other: Frame, heading: str) -> Frame:
 
     A row is marked unless the facing table has a row of that name and those values, in any place.
     """
-    theirs = {_name(p): p.rows for p in other.panels if isinstance(p, Table)}
+    theirs = {_name(p): _cells(p) for p in other.panels if isinstance(p, Table)}
     differing: list[Table] = []
     rest: list[Table | Drawing] = []
     for panel in frame.panels:
-        if not isinstance(panel, Table):
+        if isinstance(panel, Table) and not panel.columns:
+            continue
+        if isinstance(panel, Drawing) or _cells(panel) == theirs.get(_name(panel), []):
             rest.append(panel)
-        elif panel.columns:
-            ours, facing = (
-                list(map(_cells, r)) for r in (panel.rows, theirs.get(_name(panel), []))
-            )
-            if ours == facing:
-                rest.append(panel)
-                continue
-            rows = [r if _cells(r) in facing else replace(r, mark="differs") for r in panel.rows]
+        else:
+            ours, facing = _cells(panel), theirs.get(_name(panel), [])
+            rows = [r if c in facing else Row(r.cells, "differs") for r, c in zip(panel.rows, ours)]
             order = "The same rows, in another order. " if sorted(ours) == sorted(facing) else ""
             differing.append(replace(panel, rows=rows, note=(order + panel.note).strip()))
     return replace(frame, panels=[*differing, *rest], heading=heading)

@@ -78,11 +78,11 @@ class Explorer(ipywidgets.VBox):
 
     def __init__(self, draw: Callable[..., Stepper | Picture], **controls: Any) -> None:
         self.draw, self.controls = draw, controls
-        self.view = draw(**self._values())
+        view = draw(**self._values())
         self.message = ipywidgets.HTML(layout={"order": "1", "width": "100%", "margin": "0"})
         self._outputs: list[tuple[DisplayHandle, str]] = []  # each with its tag from `mount`
-        self._shown = _Screen() if isinstance(self.view, Stepper) else ipywidgets.HTML()
-        self._show(restart=True)
+        self._shown = _Screen() if isinstance(view, Stepper) else ipywidgets.HTML()
+        self._show(view, restart=True)
         bar = ipywidgets.HBox([self.message, *controls.values()], layout={"flex_flow": "row wrap"})
         super().__init__([bar.add_class("l2s-controls"), self._shown])
         self.add_class("l2s-explorer")
@@ -107,16 +107,16 @@ class Explorer(ipywidgets.VBox):
     def _values(self) -> dict[str, Any]:
         return {name: control.value for name, control in self.controls.items()}
 
-    def _show(self, restart: bool) -> None:
-        if isinstance(self.view, Stepper):
-            self._shown.trace = self.view.trace | {"restart": restart}
+    def _show(self, view: Stepper | Picture, restart: bool) -> None:
+        if isinstance(view, Stepper):
+            self._shown.trace = view.trace | {"restart": restart}
         else:
-            self._shown.value = scrolling(self.view.image())
+            self._shown.value = scrolling(view.image())
+        self.view = view
 
     def _redraw(self, change: Any) -> None:
         try:
-            self.view = self.draw(**self._values())
-            self._show(getattr(change.owner, "restarts", False))
+            self._show(self.draw(**self._values()), getattr(change.owner, "restarts", False))
         except Exception as error:  # JupyterLab would hide it
             cause = str(error) if isinstance(error, ValueError) else repr(error)
             self.message.value = (

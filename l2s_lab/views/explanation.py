@@ -11,8 +11,8 @@ from l2s_lab.views.explorers import headed, problem_of
 from l2s_lab.views.graphs import bracketed
 from l2s_lab.views.laso_frames import seen_name
 from l2s_lab.views.panels import Frame, Row, Table, state_panels, text
-from l2s_lab.views.search_frames import MAX_ROWS, opening
-from l2s_lab.views.stepper import Stepper
+from l2s_lab.views.search_frames import MAX_ROWS
+from l2s_lab.views.stepper import Stepper, opening
 
 
 def explain(model: Learner, subject: Problem | Example) -> Stepper:
@@ -28,17 +28,17 @@ def explain(model: Learner, subject: Problem | Example) -> Stepper:
     problem = problem_of(subject)
     decisions, stopped = opening(model.decisions(problem))
     frames = [_frame(problem, decision) for decision in decisions]
+    end = problem.result(decisions[-1].state, decisions[-1].taken) if frames else problem.initial
+    name = bracketed(problem, end)
     if stopped:
-        return headed(frames + stopped, subject)
-    goal = problem.result(decisions[-1].state, decisions[-1].taken) if frames else problem.initial
-    if not problem.is_goal(goal):
-        caption = (
-            f"It reaches no goal: {bracketed(problem, goal)} is a dead end, or was met before."
-        )
-        return headed([*frames, Frame(caption, state_panels(problem, goal, "The end"))], subject)
-    loss = f", whose loss is {text(subject.loss(goal))}" if isinstance(subject, Example) else ""
-    caption = f"The prediction is {bracketed(problem, goal)}{loss}."
-    frames.append(Frame(caption, state_panels(problem, goal, "The prediction"), kind="goal"))
+        frames += stopped
+    elif problem.is_goal(end):
+        loss = f", whose loss is {text(subject.loss(end))}" if isinstance(subject, Example) else ""
+        picture = state_panels(problem, end, "The prediction")
+        frames.append(Frame(f"The prediction is {name}{loss}.", picture, kind="goal"))
+    else:
+        caption = f"It reaches no goal: {name} is a dead end, or was met before."
+        frames.append(Frame(caption, state_panels(problem, end, "The end")))
     return headed(frames, subject)
 
 

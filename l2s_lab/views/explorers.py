@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -11,18 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from l2s_lab.learning import (
-    SEARN,
-    LaSO,
-    Learner,
-    LinearScorer,
-    Mixture,
-    Scorer,
-    deviations,
-    random_policy,
-    reference_policy,
-)
-from l2s_lab.learning.policies import Policy
+from l2s_lab.learning import SEARN, Deviation, LaSO, Learner, LinearScorer, Scorer, deviations
+from l2s_lab.learning.policies import Mixture, Policy, random_policy, reference_policy
 from l2s_lab.learning.scorers import ExactScorer
 from l2s_lab.search import Example, Problem, loop
 from l2s_lab.search.problem import Features, State
@@ -37,8 +27,8 @@ from l2s_lab.views.stepper import Stepper
 
 # No limit is 0 here, because a drop-down list cannot select None.
 WIDTHS = {"1 (greedy)": 1, "2": 2, "3": 3, "4": 4, "8": 8, "no limit": 0}
-SEARCHES = ["best-first", "level"]
 UPDATES = {"mean": "mean", "best node": "best"}
+ORDERS = {"left to right": False, "any order": True}
 POLICIES = ["reference", "learned", "mixture", "random"]
 WORDS = 300  # few enough to train at once, and to leave errors worth watching
 
@@ -61,7 +51,6 @@ def search_explorer(
     if problem is None and scorer is not None:
         raise ValueError("Give a problem with the scorer, or neither and a word.")
     named, own = heuristics or {}, _settings_of(scorer)
-    beam, search = own.beam if beam is ... else beam, search or own.search
     given = _scorer_of(scorer) if isinstance(scorer, Learner) else scorer or LinearScorer()
 
     def draw(beam: int, search: str, h: str = "", word: str = "") -> Stepper:
@@ -73,7 +62,7 @@ def search_explorer(
         return headed(search_frames(space, steps, level=level), subject)
 
     controls = {"word": typed("Word", word)} if problem is None else {}
-    controls |= {"beam": _widths(beam), "search": choice("Search", SEARCHES, search)}
+    controls |= _search_controls(own, beam, search)
     if named:
         controls["h"] = choice("Heuristic", list(named), next(iter(named)))
     return Explorer(draw, **controls)
@@ -97,53 +86,44 @@ def laso_explorer(
     `h` is a heuristic, as for `LaSO`. The pass is best-first at beam 1, with the mean update.
     A trained model in place of `weights` lends a copy of its weights, and its settings.
     """
-    own = _settings_of(weights)
-    beam, search = own.beam if beam is ... else beam, search or own.search
-    update, h = update or own.update, h or own.h
+    own, controls = _settings_of(weights), _input_control(gold, word)
+    if isinstance(weights, Learner) and (controls or not isinstance(_scorer_of(weights), Scorer)):
+        raise TypeError("Give an Example, and a model that has one set of weights to update.")
 
-    def run(
-        example: Example, scorer: Scorer, listed: Any, beam: int, search: str, update: str
+    def draw(
+        beam: int,
+        search: str,
+        update: str,
+        gold: Any = gold,
+        weights: Any = weights,
+        word: str | None = None,
+        any_order: bool = False,
+        trained: bool = False,
     ) -> Stepper:
-        learner = replace(own, beam=beam or None, search=search, update=update, h=h)
+        example, listed = _example(gold, word, any_order), None
+        if isinstance(weights, Learner):
+            scorer = copy.deepcopy(_scorer_of(weights))
+        elif word is not None:
+            scorer = LinearScorer(_word_scorer().weights if trained else {})
+        else:
+            listed = parse_weights(weights) if isinstance(weights, str) else weights
+            scorer = LinearScorer(listed) if example is gold else ExactScorer(listed)
+        learner = replace(own, beam=beam or None, search=search, update=update, h=h or own.h)
         steps = learner.steps(example, scorer)
         frames = laso_frames(example, steps, listed, update=update, level=search == "level")
         return headed(frames, example)
 
-    def draw_toy(gold: str, any_order: bool, weights: str, **settings: Any) -> Stepper:
-        start = parse_weights(weights)
-        return run(abc(gold, any_order=any_order), ExactScorer(start), start, **settings)
-
-    def draw_word(word: str, trained: bool, **settings: Any) -> Stepper:
-        scorer = LinearScorer(_word_scorer().weights if trained else {})
-        return run(stress.example(word), scorer, None, **settings)
-
-    shared = {
-        "beam": _widths(beam),
-        "search": choice("Search", SEARCHES, search),
-        "update": choice("Update", _including(UPDATES, update), update),
-    }
-    if isinstance(weights, Learner):
-        trained = _scorer_of(weights)
-        if not isinstance(gold, Example) or not isinstance(trained, Scorer):
-            raise TypeError("Give an Example, and a model that has one set of weights to update.")
-        return Explorer(
-            lambda **chosen: run(gold, copy.deepcopy(trained), None, **chosen), **shared
-        )
-    if isinstance(gold, Example):
-        start = parse_weights(weights) if isinstance(weights, str) else weights
-        return Explorer(lambda **chosen: run(gold, LinearScorer(start), start, **chosen), **shared)
-    if not isinstance(weights, str):
-        weights = ", ".join(f"{feature}={value}" for feature, value in weights.items())
-    if word is not None:
-        starts = choice("Starting weights", {"zero": False, f"after {WORDS} words": True}, False)
-        return Explorer(draw_word, word=typed("Word", word), **shared, trained=starts)
-    return Explorer(
-        draw_toy,
-        gold=_gold_box(gold, 120),
-        **shared,
-        any_order=choice("Order", {"left to right": False, "any order": True}, any_order),
-        weights=typed("Starting weights", weights, 520, restarts=False),
-    )
+    controls |= _search_controls(own, beam, search)
+    controls["update"] = _choice_including("Update", UPDATES, update or own.update)
+    if "word" in controls:
+        starts = {"zero": False, f"after {WORDS} words": True}
+        controls["trained"] = choice("Starting weights", starts, False)
+    elif "gold" in controls:
+        if isinstance(weights, Mapping):
+            weights = ", ".join(f"{feature}={value}" for feature, value in weights.items())
+        controls["any_order"] = choice("Order", ORDERS, any_order)
+        controls["weights"] = typed("Starting weights", str(weights), 520, restarts=False)
+    return Explorer(draw, **controls)
 
 
 def searn_explorer(
@@ -165,39 +145,36 @@ def searn_explorer(
         learned = SEARN(epochs=1).fit([gold])
     model = learned or (repeater if word is None else _word_policy())
 
-    def draw(
-        roll_in: str, roll_out: str, beta: float, gold: Any = gold, word: str | None = None
-    ) -> Stepper:
-        if word is not None:
-            gold = stress.example(word)
-        example = gold if isinstance(gold, Example) else abc(gold)
-        reference = reference_policy(example)
-
-        def policy(name: str, seed: int) -> Policy:
-            classifier = _policy_of(model, example.problem)
-            policies: dict[str, Policy] = {
-                "reference": reference,
-                "learned": classifier,
-                "mixture": Mixture([reference, classifier], [1 - beta, beta], seed),
-                "random": random_policy(seed),
-            }
-            return policies[name]
-
-        # Each has its own random numbers, so the choice of roll-out cannot move the roll-in.
-        teacher = getattr(model, "has_teacher", True)
-        steps = deviations(example, policy(roll_in, 0), policy(roll_out, 1), teacher=teacher)
+    def draw(beta: float, gold: Any = gold, word: str | None = None, **names: str) -> Stepper:
+        example = _example(gold, word)
+        steps = named_deviations(example, model, beta=beta, **names)
         return headed(searn_frames(example, steps, beta), example)
 
-    first = {}
-    if not isinstance(gold, Example):
-        first = {"gold": _gold_box(gold, 140)} if word is None else {"word": typed("Word", word)}
     return Explorer(
         draw,
-        **first,
+        **_input_control(gold, word),
         roll_in=choice("Roll-in", POLICIES, roll_in),
         roll_out=choice("Roll-out", POLICIES, roll_out),
         beta=Slider("β", beta, 0.05, 1, 0.05),
     )
+
+
+def named_deviations(
+    example: Example, model: Policy | Learner, roll_in: str, roll_out: str, beta: float
+) -> Iterator[Deviation]:
+    """`deviations` with two of the POLICIES. The `model` is "learned", and β of the "mixture"."""
+
+    def policy(name: str, seed: int) -> Policy:
+        reference, learned = reference_policy(example), _policy_of(model, example.problem)
+        if name == "mixture":
+            return Mixture([reference, learned], [1 - beta, beta], seed)
+        if name == "random":
+            return random_policy(seed)
+        return reference if name == "reference" else learned
+
+    # Each has its own random numbers, so the choice of roll-out cannot move the roll-in.
+    teacher = getattr(model, "has_teacher", True)
+    return deviations(example, policy(roll_in, 0), policy(roll_out, 1), teacher=teacher)
 
 
 def parse_weights(typed_text: str) -> dict[str, Fraction]:
@@ -212,18 +189,31 @@ def parse_weights(typed_text: str) -> dict[str, Fraction]:
     return dict(found)
 
 
-def _gold_box(gold: object, width: int) -> Any:
+def _input_control(gold: object, word: str | None) -> dict[str, Any]:
+    """The box in which the input is typed: a word, or a toy gold. An example needs none."""
+    if isinstance(gold, Example):
+        return {}
     if not isinstance(gold, str):
         raise TypeError(f'Give an Example, or a gold such as "ABC", not a {type(gold).__name__}.')
-    return typed("Gold", gold, width)
+    return {"gold": typed("Gold", gold, 130)} if word is None else {"word": typed("Word", word)}
 
 
-def _widths(beam: int | None) -> Any:
-    return choice("Beam", _including(WIDTHS, beam or 0), beam or 0)
+def _example(gold: str | Example, word: str | None, any_order: bool = False) -> Example:
+    if word is not None:
+        return stress.example(word)
+    return gold if isinstance(gold, Example) else abc(gold, any_order=any_order)
 
 
-def _including(options: dict[str, Any], value: Any) -> dict[str, Any]:
-    return options if value in options.values() else options | {str(value): value}
+def _search_controls(own: LaSO, beam: int | None | EllipsisType, search: str) -> dict[str, Any]:
+    """The lists of beams and searches. They start as given, or else as the model's `own`."""
+    beam, search = own.beam if beam is ... else beam, search or own.search
+    widths = _choice_including("Beam", WIDTHS, beam or 0)
+    return {"beam": widths, "search": choice("Search", ["best-first", "level"], search)}
+
+
+def _choice_including(description: str, options: dict[str, Any], value: Any) -> Any:
+    extra = {} if value in options.values() else {str(value): value}
+    return choice(description, options | extra, value)
 
 
 def _settings_of(model: object) -> LaSO:

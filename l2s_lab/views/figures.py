@@ -69,7 +69,7 @@ def plot(
     """Plot `{name: {x: y}}`. If y is a list, one value a seed, show its mean and its range."""
     figure = Figure(figsize=(7, 3.5), layout="constrained")
     axes = figure.subplots()
-    lines, names, said = [], [], []
+    baselines, lines, said = baselines or {}, [], []
     for (name, points), (colour, marker, dashes) in zip(curves.items(), cycle(STYLES)):
         xs, runs = list(points), [np.atleast_1d(y).astype(float) for y in points.values()]
         means = np.array([run.mean() for run in runs])
@@ -77,11 +77,9 @@ def plot(
         lines += axes.plot(xs, means, color=colour, marker=marker, ls=dashes, markevery=every)
         if any(len(run) > 1 for run in runs):
             axes.vlines(xs, [r.min() for r in runs], [r.max() for r in runs], color=colour)
-        names.append(name)
         said.append(f"{name} goes from {means[0]:.3g} at {xs[0]} to {means[-1]:.3g} at {xs[-1]}")
-    for (name, level), dashes in zip((baselines or {}).items(), cycle([":", "--", "-."])):
+    for (name, level), dashes in zip(baselines.items(), cycle([":", "--", "-."])):
         lines.append(axes.axhline(level, color="#555555", ls=dashes, lw=1.2))
-        names.append(name)
         said.append(f"{name} is {level:.3g}")
     ticks = sorted({x for points in curves.values() for x in points})
     if log_x:
@@ -94,28 +92,27 @@ def plot(
     axes.set(xlabel=xlabel, ylabel=ylabel)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
-    wrapped = [textwrap.fill(name, 24) for name in names]
+    wrapped = [textwrap.fill(name, 24) for name in [*curves, *baselines]]
     figure.legend(lines, wrapped, loc="outside right center", frameon=False)
     return Picture(figure, f"Plot of {ylabel} against {xlabel}: {'; '.join(said)}.")
 
 
 def show_table(rows: Mapping[Any, Mapping[Any, Any]], corner: str = "", digits: int = 1) -> HTML:
-    """Show `{row name: {column name: value}}`, with floats rounded to `digits` places."""
+    """Show `{row name: {column name: value}}`, with float values rounded to `digits` places."""
 
     def cell(value: Any) -> str:
         return escape(f"{value:.{digits}f}" if isinstance(value, float) else str(value))
 
+    left = 'style="text-align:left"'
     columns = list(dict.fromkeys(column for row in rows.values() for column in row))
-    head = "".join(f'<th scope="col">{cell(column)}</th>' for column in columns)
+    head = "".join(f'<th scope="col">{escape(str(column))}</th>' for column in columns)
     body = "".join(
-        f'<tr><th scope="row" style="text-align:left">{escape(str(name))}</th>'
+        f'<tr><th scope="row" {left}>{escape(str(name))}</th>'
         + "".join(f"<td>{cell(row.get(column, ''))}</td>" for column in columns)
         + "</tr>"
         for name, row in rows.items()
     )
-    first = (
-        f'<th scope="col" style="text-align:left">{cell(corner)}</th>' if corner else "<td></td>"
-    )
+    first = f'<th scope="col" {left}>{cell(corner)}</th>' if corner else "<td></td>"
     return HTML(
         f'<table class="table mathjax_ignore tex2jax_ignore" style="width:auto;margin-left:0">'
         f"<thead><tr>{first}{head}</tr></thead><tbody>{body}</tbody></table>"

@@ -49,17 +49,13 @@ def bracketed(problem: Problem, state: State) -> str:
 def layout(graph: nx.DiGraph) -> tuple[dict[State, tuple[int, float]], int]:
     """Each state's column and its height from 0 to 1; and how many the fullest column holds."""
     layers: dict[int, list[State]] = {}
-    for state, depth in graph.nodes(data="depth"):
+    for state, depth in sorted(graph.nodes(data="depth"), key=lambda pair: pair[1]):
         layers.setdefault(depth, []).append(state)
-    layers = dict(sorted(layers.items()))
-    centred = nx.multipartite_layout(graph, subset_key=layers)
-    places = {}
-    for column, states in enumerate(layers.values()):
-        # Stretch each column to the full height, which puts a parent beside its children.
-        low, high = (extreme(centred[state][1] for state in states) for extreme in (min, max))
-        for state in states:
-            place = (centred[state][1] - low) / (high - low or 1) * (len(states) - 1)
-            places[state] = (column, (place + 0.5) / len(states))
+    places = {  # Each column fills the height, which puts a parent beside its children.
+        state: (column, (row + 0.5) / len(states))
+        for column, states in enumerate(layers.values())
+        for row, state in enumerate(states)
+    }
     return places, max(map(len, layers.values()))
 
 

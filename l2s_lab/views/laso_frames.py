@@ -1,6 +1,6 @@
 """Frames for LaSO: the search's panels, plus the error, the siblings and the weights."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,45 +8,47 @@ import numpy as np
 from l2s_lab.learning import Update
 from l2s_lab.search import Example, SearchStep
 from l2s_lab.search.problem import Features
-from l2s_lab.views.panels import Frame, Row, Table, listing, text
-from l2s_lab.views.search_frames import Scene, for_level, opening
+from l2s_lab.views.panels import Frame, Row, Table, reworded, text
+from l2s_lab.views.search_frames import Scene
+from l2s_lab.views.stepper import opening
 
 MAX_WEIGHTS = 12
-CODE = (
-    "queue ← [initial node]",
-    "loop:",
-    "  node ← pop the front of the queue",
-    "  if error of type 1 or type 2:",
-    "    sibs ← siblings(node, y)",
-    "    w ← w + {delta}",
-    "    queue ← enqueue([], rescored sibs)",
-    "  else if node is a goal: return w",
-    "  else:",
-    "    children ← expand(node)",
-    "    queue ← enqueue(queue, children)",
-)
+CODE = {
+    "queue ← [initial node]": "",
+    "loop:": "",
+    "  node ← pop the front of the queue": "pop goal error",
+    "  if error of type 1 or type 2:": "pop error",
+    "    sibs ← siblings(node, y)": "siblings",
+    "    w ← w + update(sibs, node, queue)": "update",
+    "    queue ← enqueue([], rescored sibs)": "restart",
+    "  else if node is a goal: return w": "goal",
+    "  else:": "",
+    "    children ← expand(node)": "expand",
+    "    queue ← enqueue(queue, children)": "expand",
+}
 # These two rules learn at most once from an example, and do not go on from the siblings.
-EARLY = (
-    *CODE[:4],
-    "    sib ← best of siblings(node, y)",
-    "    w ← w + Δ(sib, node)",
-    "    return w",
-    *CODE[7:],
-)
-MAX_VIOLATION = (
-    *CODE[:3],
-    "  if node is a goal: leave the loop",
-    *(line[2:] for line in CODE[9:]),
-    "if node is not y-good:",
-    "  node ← the wrong front node that led its best sibling, sib, by most",
-    "  w ← w + Δ(sib, node)",
-)
-# The active lines for each kind of frame.
-LINES = {"pop": [2, 3], "goal": [2, 7], "expand": [9, 10]}
-LINES |= {"error": [2, 3], "siblings": [4], "update": [5], "restart": [6]}
-LINES_OF_MAX_VIOLATION = LINES | {"goal": [2, 3], "expand": [4, 5]}
-LINES_OF_MAX_VIOLATION |= {"error": [6, 7], "siblings": [7], "update": [8]}
-DELTAS = {"mean": "Δ(sibs, node + queue)", "best": "Δ(sibs, node)"}
+FOR_EARLY = {
+    "sibs ← siblings": "sib ← best of siblings",
+    "update(sibs, node, queue)": "Δ(sib, node)",
+    "queue ← enqueue([], rescored sibs)": "return w",
+}
+MAX_VIOLATION = {
+    "queue ← [initial node]": "",
+    "loop:": "",
+    "  node ← pop the front of the queue": "pop goal",
+    "  if node is a goal: leave the loop": "pop goal",
+    "  children ← expand(node)": "expand",
+    "  queue ← enqueue(queue, children)": "expand",
+    "if node is not y-good:": "error",
+    "  node ← the wrong front node that led its best sibling, sib, by most": "error siblings",
+    "  w ← w + Δ(sib, node)": "update",
+}
+VARIANTS = {
+    "mean": reworded(CODE, {"update(sibs, node, queue)": "Δ(sibs, node + queue)"}),
+    "best": reworded(CODE, {"update(sibs, node, queue)": "Δ(sibs, node)"}),
+    "early": reworded(CODE, FOR_EARLY),
+    "max-violation": MAX_VIOLATION,
+}
 ERRORS = {
     1: "neither it nor any queued node is y-good: a type 1 error.",
     2: "it is a goal but not y-good, though a y-good node is queued: a type 2 error.",
@@ -63,88 +65,75 @@ def laso_frames(
 ) -> list[Frame]:
     """Frames for the steps of `laso`. Give the starting `weights` to list them throughout.
 
-    `update`, named as for `LaSO`, and `level` word the pseudocode. The kinds are "pop",
-    "expand", "goal" and "stopped", as for `search_frames`; an error gives "error", "siblings",
-    "update" and perhaps "restart".
+    `update`, named as for `LaSO`, and `level` word the pseudocode. The kinds are those of
+    `search_frames`; an error gives "error", "siblings", "update" and perhaps "restart".
     """
     w = dict(weights or {})  # copied before the steps run, for they may change the original
     title = "Weights changed by this example" if weights is None else "Weights that are not 0"
     steps, stopped = opening(steps)
-    nodes = [n for s in steps for n in s.before + s.after]
-    nodes += [n for s in steps for n in (s.siblings if isinstance(s, Update) else s.children)]
-    scene = Scene(example.problem, nodes, example.is_good_node)
-    code, lines = _pseudocode(steps, update, level)
+    code, table = VARIANTS.get(update, CODE), _largest(title, w, {"w": w}, "None so far.")
+    scene = Scene(example.problem, steps, "LaSO", code, level, example.is_good_node)
     frames: list[Frame] = []
-
-    def add(kind: str, caption: str, graph: Any, *tables: Any) -> None:
-        pictures = scene.picture(step.node)
-        if kind in ("siblings", "update"):
-            pictures += scene.picture(sibs[0], "A sibling" if sibs[1:] else "The sibling")
-        elif kind == "restart":
-            pictures = scene.picture(step.after[0], "The front of the queue")
-        panels = [*pictures, graph, listing("LaSO", code, *lines[kind]), *tables]
-        frames.append(Frame(caption, panels, kind=kind))
-
     for step in steps:
-        if isinstance(step, SearchStep):
-            panels = [*scene.popped(step.before, step.popped), _weights(title, w)]
-            good = [node for node in step.before if example.is_good_node(node)]
-            if example.problem.is_goal(step.node.state):
-                ending = "a y-good goal, so this example is done"
-                ending = ending if step.node in good else "a goal, but not a y-good one"
-                add("goal", f"{scene.popping(step)}; it is {ending}.", *panels)
-                continue
+        if isinstance(step, Update):
+            frames += _mend(scene, step, _error(scene, example, step, update), table)
+            w |= step.w_after
+            table = _largest(title, w, {"w": w}, "None so far.")
+            if step.after:
+                frames.append(_restart(scene, step, table))
+            continue
+        good = [node for node in step.before if example.is_good_node(node)]
+        if example.problem.is_goal(step.node.state):
+            ending = "a y-good goal, so this example is done"
+            ending = ending if step.node in good else "a goal, but not a y-good one"
+            frames.append(scene.pop("goal", step, f"it is {ending}", table))
+        else:
             why = "nothing is y-good, but this update rule finishes the search first"
             why = f"{scene.name(good[0])} is y-good, so there is no error" if good else why
-            add("pop", f"{scene.popping(step)}; {why}.", *panels)
-            caption, graph, queue = scene.expanded(step)
-            add("expand", caption, graph, queue, _weights(title, w))
-            continue
-        roles = {node: "active" if node is step.node else "live" for node in step.before}
-        queue = scene.table(f"Queue: type {step.error} error", roles)
-        caption = f"{scene.popping(step)}; {ERRORS[step.error]}"
-        if example.is_good(step.node.state) and not example.is_good_node(step.node):
-            caption += " Its state is y-good, but this node came to it by a detour."
-        if lines is LINES_OF_MAX_VIOLATION:
-            lead = text(step.node.g - step.siblings[0].g)
-            caption = (
-                f"Looking back, the gold prefix was furthest behind at depth {step.node.depth}"
-            )
-            caption += f", where {scene.name(step.node)} led it by {lead}."
-        add("error", caption, scene.graph(roles), queue, _weights(title, w))
-
-        sibs = sorted(step.siblings, key=scene.order)
-        graph = scene.graph(roles | dict.fromkeys(sibs, "sibling"))
-        listed = scene.table("Siblings", dict.fromkeys(sibs, "sibling"))
-        caption = f"The search should be at {scene.names(sibs)}: "
-        caption += "these are the siblings" if len(sibs) > 1 else "this is the sibling"
-        add("siblings", f"{caption} of {scene.name(step.node)}.", graph, queue, listed)
-        add("update", _learned(step), graph, _changes(step), queue, listed)
-
-        w |= step.w_after
-        scene.restart()
-        if step.after:
-            roles = dict.fromkeys(step.after, "live")
-            caption = f"Clear the queue and go on from {scene.names(step.after)}, "
-            caption += "scored with the new weights."
-            queue = scene.table("Queue", roles)
-            add("restart", caption, scene.graph(roles), queue, _weights(title, w))
+            frames += [scene.pop("pop", step, why, table), scene.expand(step, table)]
     return frames + stopped
 
 
-def _pseudocode(
-    steps: Sequence[SearchStep | Update], update: str, level: bool
-) -> tuple[Sequence[str], dict[str, list[int]]]:
-    """The lines of this variant, and which are active in each kind of frame."""
-    if steps and isinstance(steps[-1], Update) and not steps[-1].after:
-        ended = len(steps) > 1 and not steps[-2].after  # the search had reached its goal
-        update = "max-violation" if ended else "early"
+def _error(scene: Scene, example: Example, step: Update, update: str) -> str:
+    """What went wrong."""
     if update == "max-violation":
-        return for_level(MAX_VIOLATION, steps, True), LINES_OF_MAX_VIOLATION
-    if update == "early":
-        return for_level(EARLY, steps, True), LINES
-    delta = DELTAS.get(update, "update(sibs, node, queue)")
-    return for_level([line.format(delta=delta) for line in CODE], steps, level), LINES
+        return (
+            f"Looking back, the gold prefix was furthest behind at depth {step.node.depth}, "
+            f"where {scene.name(step.node)} led it by {text(step.node.g - step.siblings[0].g)}."
+        )
+    caption = f"{scene.popping(step)}; {ERRORS[step.error]}"
+    if example.is_good(step.node.state) and not example.is_good_node(step.node):
+        caption += " Its state is y-good, but this node came to it by a detour."
+    return caption
+
+
+def _mend(scene: Scene, step: Update, error: str, weights: Table) -> Iterator[Frame]:
+    """The frames of an error, its siblings and its update."""
+    roles = {node: "active" if node is step.node else "live" for node in step.before}
+    popped, queue = scene.picture(step.node), scene.table(f"Queue: type {step.error} error", roles)
+    yield scene.frame("error", error, [*popped, scene.graph(roles)], queue, weights)
+
+    sibs = sorted(step.siblings, key=scene.order)
+    as_siblings = dict.fromkeys(sibs, "sibling")
+    first = scene.picture(sibs[0], "A sibling" if sibs[1:] else "The sibling")
+    drawings = [*popped, *first, scene.graph(roles | as_siblings)]
+    listed = scene.table("Siblings", as_siblings)
+    they = "these are the siblings" if sibs[1:] else "this is the sibling"
+    caption = f"The search should be at {scene.names(sibs)}: {they} of {scene.name(step.node)}."
+    yield scene.frame("siblings", caption, drawings, queue, listed)
+
+    columns = {"w before": step.w_before, "Δ": step.delta, "w after": step.w_after}
+    changes = _largest("Update", step.delta, columns, "Δ = 0")
+    yield scene.frame("update", _learned(step), drawings, changes, queue, listed)
+
+
+def _restart(scene: Scene, step: Update, weights: Table) -> Frame:
+    scene.restart()
+    roles = dict.fromkeys(step.after, "live")
+    drawings = [*scene.picture(step.after[0], "The front of the queue"), scene.graph(roles)]
+    names = scene.names(step.after)
+    caption = f"Clear the queue and go on from {names}, scored with the new weights."
+    return scene.frame("restart", caption, drawings, scene.table("Queue", roles), weights)
 
 
 def feature_name(feature: Any) -> str:
@@ -165,29 +154,17 @@ def _size(value: Any) -> Any:
     return float(np.linalg.norm(value)) if isinstance(value, np.ndarray) else value
 
 
-def _largest(vector: Features) -> tuple[list[Any], str]:
+def _largest(title: str, vector: Features, columns: Mapping[str, Features], empty: str) -> Table:
+    """A row of `columns` for each of the vector's largest features; with none, the note `empty`."""
     features = [f for f, value in vector.items() if abs(_size(value)) > 1e-12]
     # Among equal weights, prefer short names, since those are the simplest features.
     features.sort(key=lambda f: (-abs(_size(vector[f])), len(feature_name(f)), feature_name(f)))
     note = f"The {MAX_WEIGHTS} largest of {len(features):,}." if len(features) > MAX_WEIGHTS else ""
     if any(isinstance(value, np.ndarray) for value in vector.values()):
         note += " An array is shown by its norm."
-    return sorted(features[:MAX_WEIGHTS], key=feature_name), note
-
-
-def _weights(title: str, w: Features) -> Table:
-    features, note = _largest(w)
-    rows = [Row([feature_name(f), _size(w[f])]) for f in features]
-    return Table(title, ["feature", "w"], rows, note if rows else "None so far.")
-
-
-def _changes(step: Update) -> Table:
-    features, note = _largest(step.delta)
-    rows = [
-        Row([feature_name(f), *(_size(v[f]) for v in (step.w_before, step.delta, step.w_after))])
-        for f in features
-    ]
-    return Table("Update", ["feature", "w before", "Δ", "w after"], rows, note if rows else "Δ = 0")
+    shown = sorted(features[:MAX_WEIGHTS], key=feature_name)
+    rows = [Row([feature_name(f), *(_size(v[f]) for v in columns.values())]) for f in shown]
+    return Table(title, ["feature", *columns], rows, note if rows else empty)
 
 
 def _learned(step: Update) -> str:

@@ -1,18 +1,19 @@
 """The one frame format: a sentence and some panels, each of which is HTML or SVG on demand."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from html import escape
 from math import isclose
 from numbers import Real
+from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 from l2s_lab.search import Problem
 
-CHAR, LINE = 7.3, 20  # the width of a character and the height of a line of SVG text, in pixels
+CHAR, LINE, PAGE = 7.3, 20, 900  # in pixels: a character's width, a line's height, a page's width
 FONT = 'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="12"'
 # Used as tints and outlines only, never for text, so they suit light and dark pages alike.
 COLOURS = {"good": "#1f9d68", "active": "#3d8bd9", "bad": "#e0603a", "differs": "#d9a400"}
@@ -27,7 +28,7 @@ def text(value: Any) -> str:
     number = float(value)
     if abs(number) < 1e-12:
         shown = "0"
-    elif _is_short(number):
+    elif isclose(round(number, 4), number):  # four decimal places hold it
         shown = f"{number:.4f}".rstrip("0").rstrip(".")
     elif isinstance(value, Fraction) and value.denominator < 100:
         shown = str(value)
@@ -36,16 +37,9 @@ def text(value: Any) -> str:
     return shown.replace("-", "−").replace("inf", "∞")
 
 
-def _is_short(number: float) -> bool:
-    """Do four decimal places hold it?"""
-    return isclose(round(number, 4), number)
-
-
-def svg_text(x: float, y: float, content: str, attributes: str = "") -> str:
-    """One line of text in a drawing."""
-    return (
-        f'<text x="{x:.1f}" y="{y:.1f}" fill="currentColor" {attributes}>{escape(content)}</text>'
-    )
+def svg_text(x: float, y: float, content: str, style: str = "") -> str:
+    """One line of text in a drawing. `style` holds more attributes."""
+    return f'<text x="{x:.1f}" y="{y:.1f}" fill="currentColor" {style}>{escape(content)}</text>'
 
 
 def scrolling(html: str) -> str:
@@ -76,6 +70,14 @@ class Drawing:
 
     def drawing(self) -> "Drawing":
         return self
+
+    def save(self, path: str | Path) -> None:
+        """Save it as an SVG file."""
+        Frame("", [self]).save(path, page=0)
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        html = f'<div class="mathjax_ignore tex2jax_ignore">{self.html()}</div>'
+        return {"text/html": html, "text/plain": self.alt}
 
 
 @dataclass(frozen=True)
@@ -148,8 +150,13 @@ class Frame:
     def runs(self) -> list["Frame"]:
         return [self, self.beside] if self.beside else [self]
 
-    def svg(self, page: int = 900) -> str:
-        """The whole frame as one SVG file, in black on white."""
+    def save(self, path: str | Path, page: int = PAGE) -> None:
+        if Path(path).suffix.lower() != ".svg":
+            raise ValueError(f"This is saved as SVG, so end the name in .svg, unlike {path}.")
+        Path(path).write_text(self.svg(page), encoding="utf-8")
+
+    def svg(self, page: int = PAGE) -> str:
+        """The whole frame as one SVG file, in black on white, at least `page` pixels wide."""
         widths = [max(panel.drawing().width, 260) for run in self.runs() for panel in run.panels]
         page = max(page, int(max(widths, default=260)) + 24)
         parts: list[str] = []
@@ -203,7 +210,14 @@ def state_panels(problem: Problem, state: Any, title: str = "State") -> list[Dra
     return [Drawing(title, width, height, body, f"{title}: {problem.describe(state)}")]
 
 
-def listing(title: str, lines: Sequence[str], *active: int) -> Table:
-    """Pseudocode with some lines, counted from 0, marked as active."""
-    rows = [Row([line], "active" if i in active else "") for i, line in enumerate(lines)]
+def listing(title: str, code: Mapping[str, str], kind: str) -> Table:
+    """Pseudocode in a frame of this kind. `code` gives each line the kinds that it is active in."""
+    rows = [Row([line], "active" if kind in kinds.split() else "") for line, kinds in code.items()]
     return Table(title, (), rows)
+
+
+def reworded(code: Mapping[str, str], changes: Mapping[str, str]) -> Mapping[str, str]:
+    """The pseudocode of a variant, with each phrase in `changes` replaced."""
+    for old, new in changes.items():
+        code = {line.replace(old, new): kinds for line, kinds in code.items()}
+    return code

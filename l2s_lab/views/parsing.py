@@ -1,17 +1,15 @@
 """Dependency trees, and a parser's run: stack, buffer, arcs and what each move costs."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import accumulate, pairwise
-from pathlib import Path
-from typing import Any, NamedTuple
+from itertools import accumulate, count, pairwise
+from typing import NamedTuple
 
 from l2s_lab.learning import run
 from l2s_lab.search.problem import Action, Problem, State
 from l2s_lab.tasks.parsing import LEFT, RIGHT, SHIFT, Configuration, Parsed, Parsing
 from l2s_lab.views.controls import Explorer, typed
 from l2s_lab.views.panels import CHAR, COLOURS, LINE, Drawing, Frame, Row, Table, svg_text, text
-from l2s_lab.views.search_frames import opening
-from l2s_lab.views.stepper import Stepper, save_svg
+from l2s_lab.views.stepper import Stepper, opening
 
 __all__ = ["draw_tree", "follow", "parsing_explorer", "parsing_frames"]
 
@@ -29,27 +27,13 @@ class Move(NamedTuple):
     after: Configuration
 
 
-class TreePicture(NamedTuple):
-    """A drawing that shows itself in a notebook."""
-
-    drawing: Drawing
-
-    def save(self, path: str | Path) -> None:
-        """Save it as an SVG file."""
-        save_svg(path, Frame("", [self.drawing]).svg(page=0))
-
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        html = f'<div class="mathjax_ignore tex2jax_ignore">{self.drawing.html()}</div>'
-        return {"text/html": html, "text/plain": self.drawing.alt}
-
-
-def draw_tree(words: Sequence[str], heads: Heads, tags: Sequence[str] = ()) -> TreePicture:
+def draw_tree(words: Sequence[str], heads: Heads, tags: Sequence[str] = ()) -> Drawing:
     """A sentence with an arrow from each head to its dependent. `heads[i - 1]` is word i's."""
     if len(heads) != len(words) or len(tags) not in (0, len(words)):
         raise ValueError(f"There are {len(words)} words, {len(heads)} heads and {len(tags)} tags.")
     if strays := [h for h in heads if h is not None and h not in range(len(words) + 1)]:
         raise ValueError(f"A head is a number from 0 to {len(words)}, unlike {strays[0]!r}.")
-    return TreePicture(_drawing("", words, heads, ["", *(tags or [""] * len(words))]))
+    return _drawing("", words, heads, ["", *(tags or [""] * len(words))])
 
 
 def parsing_frames(
@@ -87,9 +71,8 @@ def parsing_frames(
             Row([a, values.get(a, "not legal" if values else "")], "active" if a == action else "")
             for a in LETTERS.values()
         ]
-        frames.append(
-            Frame(caption, [*scene(state), Table("Moves", ["move", measure], rows)], kind="move")
-        )
+        table = Table("Moves", ["move", measure], rows)
+        frames.append(Frame(caption, [*scene(state), table], kind="move"))
     if stopped:
         return frames + stopped
     caption = "The parse is complete." if problem.is_goal(end) else "The run stops here."
@@ -104,16 +87,16 @@ def parsing_explorer(example: Parsed, moves: str = "") -> Explorer:
     problem = example.problem
 
     def draw(moves: str) -> Stepper:
-        wanted, taken = read_moves(moves), []
-        chosen = iter(wanted)
+        wanted, turns = read_moves(moves), count()
 
         def policy(problem: Problem, state: State) -> Action:
-            taken.append(next(chosen, None) or example.reference(state)[0])
-            if taken[-1] not in (legal := problem.actions(state)):
+            if (t := next(turns)) >= len(wanted):
+                return example.reference(state)[0]
+            if wanted[t] not in (legal := problem.actions(state)):
                 raise ValueError(
-                    f"Move {len(taken)} cannot be {taken[-1]}: only {legal[0]} is legal there."
+                    f"Move {t + 1} cannot be {wanted[t]}: only {legal[0]} is legal there."
                 )
-            return taken[-1]
+            return wanted[t]
 
         steps = follow(problem, policy, example.costs)
         if len(wanted) > len(steps):

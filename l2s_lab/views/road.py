@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from uuid import uuid4
 
-from l2s_lab.learning import Deviation, Mixture, deviations, run
+from l2s_lab.learning import Deviation, run
 from l2s_lab.learning.policies import Policy
-from l2s_lab.tasks.road import LANE, Car, Drive, Road, examples, teacher
+from l2s_lab.tasks.road import LANE, Car, Drive, Road, examples
 from l2s_lab.tasks.road_map import ASPHALT, CAR, CRASH, ORANGE, RoadMap
 from l2s_lab.views.controls import Explorer, Slider, choice
+from l2s_lab.views.explorers import named_deviations
 from l2s_lab.views.panels import CHAR, Drawing, Frame, Row, Table, svg_text, text
 from l2s_lab.views.stepper import Stepper
 
@@ -55,9 +56,8 @@ class Stage:
             parts.append(f'<g transform="translate({x + 17:.0f} 10)">{patch}{sign}</g>')
             parts.append(svg_text(x + 40, 14, name))
             x += 60 + CHAR * len(name)
-        return Drawing(
-            "", x, 20, "".join(parts), f"Key: {', '.join(lines)}, and a cross for a crash."
-        )
+        alt = f"Key: {', '.join(lines)}, and a cross for a crash."
+        return Drawing("", x, 20, "".join(parts), alt)
 
 
 def race(drivers: Mapping[str, Any], drive: Drive, *, cars: int = 20, start: int = -1) -> Stepper:
@@ -111,7 +111,7 @@ def race_explorer(drivers: Mapping[str, Any], *, seed: int, start: int = -1) -> 
     return Explorer(lambda number: race(drivers, drives[number - 1], start=start), number=number)
 
 
-def fan(drive: Drive, steps: Iterable[Deviation], *, start: int = 0) -> Stepper:
+def fan(drive: Drive, steps: Iterable[Deviation]) -> Stepper:
     """A frame for each state of a roll-in: the three roll-outs from it, each with its loss."""
     stage, steps = Stage(drive.problem, margin=64), list(steps)
     if not all(step.paths for step in steps):
@@ -126,10 +126,10 @@ def fan(drive: Drive, steps: Iterable[Deviation], *, start: int = 0) -> Stepper:
         parts += [stage.car(car) for car in [*ends, step.state] if car.crashed or car is step.state]
         labels = [f"{action} {text(loss)}" for action, loss in zip(step.actions, step.losses)]
         parts += _labels(stage.map, ends, labels)
+        fates = [f"crashes at step {end.step}" if end.crashed else "finishes" for end in ends]
         rows = [
-            Row([action, _outcome(end), loss, cost], mark)
-            for action, end, loss, cost in zip(step.actions, ends, step.losses, step.regrets)
-            for mark in ["" if cost else "good"]
+            Row([action, outcome, loss, cost], "" if cost else "good")
+            for action, outcome, loss, cost in zip(step.actions, fates, step.losses, step.regrets)
         ]
         alt = f"The losses of the roll-outs: {', '.join(labels)}."
         size = stage.map.width + 125, stage.map.height
@@ -143,32 +143,19 @@ def fan(drive: Drive, steps: Iterable[Deviation], *, start: int = 0) -> Stepper:
         where = drive.problem.describe(step.state)
         caption = f"At {where}, {advice}. The roll-in will {MOVES[step.taken]}."
         frames.append(Frame(caption, panels, kind="costs"))
-    return Stepper(frames, start, seconds=0.6)
+    return Stepper(frames, seconds=0.6)
 
 
 def fan_explorer(
     drive: Drive, learned: Policy, *, roll_in: str = "learned", roll_out: str = "learned"
 ) -> Explorer:
     """`fan`, with a choice of policies: "reference", "learned", or an even "mixture" of the two."""
-
-    def policy(name: str, seed: int) -> Policy:
-        if name == "mixture":
-            return Mixture([teacher, learned], [0.5, 0.5], seed)
-        return teacher if name == "reference" else learned
-
-    def draw(roll_in: str, roll_out: str) -> Stepper:
-        return fan(drive, deviations(drive, policy(roll_in, 0), policy(roll_out, 1)))
-
     names = ["reference", "learned", "mixture"]
     return Explorer(
-        draw,
+        lambda **chosen: fan(drive, named_deviations(drive, learned, beta=0.5, **chosen)),
         roll_in=choice("Roll-in", names, roll_in),
         roll_out=choice("Roll-out", names, roll_out),
     )
-
-
-def _outcome(end: Car) -> str:
-    return f"crashes at step {end.step}" if end.crashed else "finishes"
 
 
 def _last_stray(path: Sequence[Car]) -> Sequence[Car]:

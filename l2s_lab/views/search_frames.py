@@ -4,55 +4,33 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import islice, pairwise
-from typing import Any, TypeVar
 
 import networkx as nx
 
-from l2s_lab.search import Node, NoGoal, Problem, SearchStep, TooLarge
+from l2s_lab.learning import Update
+from l2s_lab.search import Node, Problem, SearchStep
 from l2s_lab.search.problem import State
 from l2s_lab.views.graphs import GraphPanel, Look, bracketed, name_of
-from l2s_lab.views.panels import Drawing, Frame, Row, Table, listing, state_panels, text
+from l2s_lab.views.panels import Drawing, Frame, Row, Table, listing, reworded, state_panels, text
+from l2s_lab.views.stepper import opening
 
-T = TypeVar("T")
-
-MAX_STEPS_SHOWN, MAX_ROWS, MAX_PIXELS = 300, 10, 700
+MAX_ROWS, MAX_PIXELS = 10, 700
 FATES = {"sibling": "siblings", "active": "popped", "live": "queued", "dropped": "pruned"}
 PRIORITY = [*FATES, "past"]
-CODE = (
-    "queue ← [initial node]",
-    "loop:",
-    "  node ← pop the front of the queue",
-    "  if node is a goal: return it",
-    "  children ← expand(node)",
-    "  queue ← enqueue(queue, children)",
-)
-
-
-def opening(steps: Iterable[T]) -> tuple[list[T], list[Frame]]:
-    """As many steps as a stepper shows; and a "stopped" frame, if the run does not end there."""
-    taken: list[T] = []
-    try:
-        for step in steps:
-            if len(taken) == MAX_STEPS_SHOWN:
-                why = f"The run goes on, but a stepper shows only its first {len(taken)} steps."
-                return taken, [Frame(why, [], kind="stopped")]
-            taken.append(step)
-    except (TooLarge, NoGoal) as error:
-        if not (taken or isinstance(error, NoGoal)):
-            raise
-        return taken, [Frame(f"The next step fails. {error}", [], kind="stopped")]
-    return taken, []
-
-
-def for_level(code: Sequence[str], steps: Sequence[Any], level: bool) -> Sequence[str]:
-    """The pseudocode, reworded for a level beam if `level` or if some step pops several nodes."""
-    if not level and all(len(getattr(step, "popped", ())) <= 1 for step in steps):
-        return code
-    changes = {"pop the front of": "the front of", "expand(node)": "expand(whole queue)"}
-    changes |= {"enqueue(queue, children)": "enqueue([], children)", "node + queue": "queue"}
-    for old, new in changes.items():
-        code = [line.replace(old, new) for line in code]
-    return code
+CODE = {
+    "queue ← [initial node]": "",
+    "loop:": "",
+    "  node ← pop the front of the queue": "pop goal",
+    "  if node is a goal: return it": "goal",
+    "  children ← expand(node)": "expand",
+    "  queue ← enqueue(queue, children)": "expand",
+}
+FOR_LEVEL = {  # how pseudocode is reworded for a level beam
+    "pop the front of": "the front of",
+    "expand(node)": "expand(whole queue)",
+    "enqueue(queue, children)": "enqueue([], children)",
+    "node + queue": "queue",
+}
 
 
 def search_frames(
@@ -64,40 +42,39 @@ def search_frames(
     `level` words the pseudocode for a level beam, which at width 1 the steps do not reveal.
     """
     steps, stopped = opening(steps)
-    scene = Scene(problem, [n for step in steps for n in (*step.before, *step.children)])
-    code = for_level(CODE, steps, level)
-    frames = []
-
-    def add(kind: str, caption: str, lines: list[int], graph: Any, queue: Any) -> None:
-        panels = [graph, listing("Algorithm", code, *lines), queue]
-        frames.append(Frame(caption, [*scene.picture(step.node), *panels], kind=kind))
-
+    scene, frames = Scene(problem, steps, "Algorithm", CODE, level), []
     for step in steps:
-        graph, queue = scene.popped(step.before, step.popped)
         if problem.is_goal(step.node.state):
-            caption = f"{scene.popping(step)}; it is a goal, so the search returns it."
-            add("goal", caption, [2, 3], graph, queue)
-            continue
-        caption = f"{scene.popping(step)}; no goal is in front, so the search goes on."
-        add("pop", caption, [2], graph, queue)
-        caption, graph, queue = scene.expanded(step)
-        add("expand", caption, [4, 5], graph, queue)
+            frames.append(scene.pop("goal", step, "it is a goal, so the search returns it"))
+        else:
+            frames.append(scene.pop("pop", step, "no goal is in front, so the search goes on"))
+            frames.append(scene.expand(step))
     return frames + stopped
 
 
 class Scene:
-    """What a run has explored so far. Search and LaSO draw their graphs and queues with it."""
+    """What a run has explored so far. Search and LaSO make their frames with it.
+
+    The `code` is reworded for a level beam if `level`, or if some step pops several nodes.
+    """
 
     def __init__(
         self,
         problem: Problem,
-        nodes: Sequence[Node],
+        steps: Sequence[SearchStep | Update],
+        title: str,
+        code: Mapping[str, str],
+        level: bool,
         is_good: Callable[[Node], bool] | None = None,
     ) -> None:
+        level = level or any(isinstance(s, SearchStep) and len(s.popped) > 1 for s in steps)
         self.problem, self.is_good = problem, is_good
+        self.title, self.code = title, reworded(code, FOR_LEVEL if level else {})
         self.actions = cache(lambda state: list(problem.actions(state)))
         self.past: dict[State, Look] = {}
         self.edges: set[tuple[State, State]] = set()
+        nodes = [n for s in steps for n in s.before + s.after]
+        nodes += [n for s in steps for n in (s.siblings if isinstance(s, Update) else s.children)]
         self.tag_length = max((len(text(node.g)) for node in nodes), default=1)
         self.whole = None  # the whole run in one picture, if that can be read
         if nodes and max(node.depth for node in nodes) <= 6:
@@ -120,10 +97,13 @@ class Scene:
     def picture(self, node: Node, title: str = "Popped") -> list[Drawing]:
         return state_panels(self.problem, node.state, title)
 
-    def popping(self, step: Any) -> str:
+    def frame(self, kind: str, caption: str, drawings: list[Drawing], *tables: Table) -> Frame:
+        return Frame(caption, [*drawings, listing(self.title, self.code, kind), *tables], kind=kind)
+
+    def popping(self, step: SearchStep | Update) -> str:
         """Which node is popped, and why that one."""
         node, rest = step.node, step.before[1:]
-        if len(getattr(step, "popped", ())) > 1:
+        if isinstance(step, SearchStep) and len(step.popped) > 1:
             return f"Pop the whole beam, {self.names(step.popped)}"
         if not rest:
             return f"Pop {self.name(node)}, the only node in the queue"
@@ -133,11 +113,14 @@ class Scene:
         measure = "g + h" if any(other.h for other in step.before) else "g"
         return f"Pop {self.name(node)}, whose {measure} = {text(ours)} {why}"
 
-    def popped(self, queue: Sequence[Node], popped: Sequence[Node]) -> list[Table | Drawing]:
-        roles = {node: "active" if node in popped else "live" for node in queue}
-        return [self.graph(roles), self.table("Queue", roles)]
+    def pop(self, kind: str, step: SearchStep, verdict: str, *tables: Table) -> Frame:
+        """The frame in which this step pops, with the `verdict` on what it finds."""
+        roles = {node: "active" if node in step.popped else "live" for node in step.before}
+        drawings, queue = [*self.picture(step.node), self.graph(roles)], self.table("Queue", roles)
+        return self.frame(kind, f"{self.popping(step)}; {verdict}.", drawings, queue, *tables)
 
-    def expanded(self, step: SearchStep) -> tuple[str, Drawing, Table]:
+    def expand(self, step: SearchStep, *tables: Table) -> Frame:
+        """The frame in which this step expands what it popped, and enqueues the children."""
         kept = {node.state for node in step.after}
         skipped = {(node.parent, node.state) for node in step.repeats}
         repeats = [node for node in step.children if (node.parent, node.state) in skipped]
@@ -154,7 +137,8 @@ class Scene:
         caption += f"keeps {self.names(step.after)}"
         caption += f", and prunes {self.names(dropped)}." if dropped else ", and prunes nothing."
         graph = self.graph(dict.fromkeys(step.popped, "past") | roles)
-        return caption, graph, self.table("Queue", roles)
+        drawings = [*self.picture(step.node), graph]
+        return self.frame("expand", caption, drawings, self.table("Queue", roles), *tables)
 
     def graph(self, roles: Mapping[Node, str]) -> Drawing:
         """The explored graph, in which these nodes have these roles now."""

@@ -10,22 +10,24 @@ from l2s_lab.search import Example
 from l2s_lab.search.problem import State
 from l2s_lab.tasks.labelling import Labelled
 from l2s_lab.views.graphs import GraphPanel, Look, bracketed, name_of
-from l2s_lab.views.panels import Drawing, Frame, Row, Table, listing, state_panels, text
-from l2s_lab.views.search_frames import opening
+from l2s_lab.views.panels import Drawing, Frame, Row, Table, listing, reworded, state_panels, text
+from l2s_lab.views.stepper import opening
 
 MAX_ACTIONS, MAX_COLUMNS, MAX_EXAMPLES, ROUNDS = 10, 5, 8, 4
 SUBSCRIPTS = "₀₁₂₃₄"
-CODE = (
-    "for each state on the roll-in path:",
-    "  for each legal action:",
-    "    take it, then roll out to a goal",
-    "    note that goal's loss",
-    "  costs ← losses − least loss",
-    "  keep (state, costs) as an example",
-    "train a classifier h on the examples",
-    "π ← the mixture β h + (1 − β) π",
-)
-NO_ROLL_OUT = ("    ask if the reference accepts it", "    note the loss 0 if so, else 1")
+CODE = {
+    "for each state on the roll-in path:": "roll-in",
+    "  for each legal action:": "roll-out",
+    "    take it, then roll out to a goal": "roll-out",
+    "    note that goal's loss": "roll-out",
+    "  costs ← losses − least loss": "costs",
+    "  keep (state, costs) as an example": "costs",
+}
+RETRAIN = ("train a classifier h on the examples", "π ← the mixture β h + (1 − β) π")
+NO_ROLL_OUT = {
+    "take it, then roll out to a goal": "ask if the reference accepts it",
+    "that goal's loss": "the loss 0 if so, else 1",
+}
 
 
 def searn_frames(
@@ -37,33 +39,23 @@ def searn_frames(
     With `beta`, "mixture" frames end the run; one too long to show ends with "stopped".
     """
     problem, (steps, stopped) = example.problem, opening(steps)
-    code = list(CODE[:6] if beta is None else CODE)
-    if not any(step.paths for step in steps):
-        code[2:4] = NO_ROLL_OUT
+    code = CODE if beta is None else CODE | dict.fromkeys(RETRAIN, "mixture")
+    worded = reworded(code, {} if any(step.paths for step in steps) else NO_ROLL_OUT)
     mixture = [] if beta is None else [_mixture(beta, 1)]
     frames: list[Frame] = []
     kept: list[Row] = []
 
-    def add(kind: str, caption: str, lines: list[int], *panels: Drawing | Table) -> None:
+    def add(kind: str, caption: str, *panels: Drawing | Table, active: bool = True) -> None:
         note = f"The last {MAX_EXAMPLES} of {len(kept)}." if len(kept) > MAX_EXAMPLES else ""
         rows = kept[-MAX_EXAMPLES:]
         data = Table("Examples so far", ["state", "costs"], rows, note if kept else "None yet.")
         last = [] if kind == "mixture" else mixture
-        shown = [*panels, data, listing("Algorithm", code, *lines), *last]
+        shown = [*panels, data, listing("Algorithm", worded, kind if active else ""), *last]
         frames.append(Frame(caption, shown, kind=kind))
 
-    def panels(tried: list[int], end: int | None, done: bool = False) -> list[Drawing | Table]:
-        """The present state, the actions `tried` there, and where roll-out number `end` ends."""
-        graph, table = fan.draw(tried, None if done else end), _costs(example, step, tried, done)
-        pictures = state_panels(problem, step.state, "The roll-in is at")
-        if end is not None and step.paths:
-            title = f"The roll-out after {step.actions[end]} ends at"
-            pictures += state_panels(problem, step.paths[end][-1], title)
-        return [*pictures, table, graph] if pictures else [graph, table]
-
     for t, step in enumerate(steps):
-        trail, order = [s.state for s in steps[: t + 1]], range(len(step.actions))
-        tried = [i for i in order if not step.paths or step.paths[i]]
+        trail = [s.state for s in steps[: t + 1]]
+        tried = [i for i in range(len(step.actions)) if not step.paths or step.paths[i]]
         cheapest = sorted(tried, key=step.losses.__getitem__)
         shown = sorted(cheapest[:MAX_ACTIONS])
         fan = _Fan(example, trail, step, shown)
@@ -72,14 +64,14 @@ def searn_frames(
         caption += "where each action will now be costed."
         if step.state in trail[:-1] and len(set(trail)) == t:
             caption += " It has been here before, so the reference takes over the roll-in."
-        add("roll-in", caption, [0], *panels([], None))
+        add("roll-in", caption, *fan.panels([], None))
         for n, i in enumerate(shown if step.paths else [], 1):
             caption = f"Try {step.actions[i]}: {_outcome(example, step, i)}."
-            add("roll-out", caption, [1, 2, 3], *panels(shown[:n], i))
+            add("roll-out", caption, *fan.panels(shown[:n], i))
         vector = ", ".join(text(step.regrets[i]) for i in shown)
-        vector += ", …" if len(shown) < len(order) else ""
+        vector += ", …" if len(shown) < len(step.actions) else ""
         kept.append(Row([name_of(problem, step.state), vector]))
-        add("costs", _conclusion(step, vector), [4, 5], *panels(shown, cheapest[0], done=True))
+        add("costs", _conclusion(step, vector), *fan.panels(shown, cheapest[0], done=True))
     if beta is not None and frames and not stopped:
         for n in range(2, ROUNDS + 1):
             source = "These examples, with those of the other inputs," if n == 2 else "New examples"
@@ -87,9 +79,9 @@ def searn_frames(
                 f"{source} train h{SUBSCRIPTS[n]}, which takes the share β = {beta:g} of the "
                 f"mixture and leaves the reference {(1 - beta) ** n:.1%}."
             )
-            add("mixture", caption, [6, 7], _mixture(beta, n))
+            add("mixture", caption, _mixture(beta, n))
         caption = "The reference needs the gold, so it is removed and the other shares scale up."
-        add("mixture", caption, [], _mixture(beta, ROUNDS, final=True))
+        add("mixture", caption, _mixture(beta, ROUNDS, final=True), active=False)
     return frames + stopped
 
 
@@ -135,7 +127,7 @@ class _Fan:
         columns = MAX_COLUMNS if example.problem.picture(step.state) is None else 3
         paths = {i: whole[i][:-1][: columns - 2] + whole[i][-1:] for i in shown}
         room = columns - max(map(len, paths.values()))
-        self.earlier, self.step = max(len(trail) - room, 0), step
+        self.example, self.step, self.earlier = example, step, max(len(trail) - room, 0)
         self.skips = any(len(path) < len(whole[i]) for i, path in paths.items())
         # A box is a column and a state, since a path with a cycle meets a state twice.
         self.trail = list(enumerate(trail[-room:]))
@@ -150,7 +142,20 @@ class _Fan:
         tag_length = 3 + max(len(text(loss)) for loss in step.losses)
         self.panel = GraphPanel(example.problem, graph, tag_length)
 
-    def draw(self, tried: Sequence[int], active: int | None = None) -> Drawing:
+    def panels(
+        self, tried: list[int], end: int | None, done: bool = False
+    ) -> list[Drawing | Table]:
+        """The present state, the actions `tried` there, and where roll-out number `end` ends."""
+        problem, step = self.example.problem, self.step
+        graph = self._draw(tried, None if done else end)
+        table = _costs(self.example, step, tried, done)
+        pictures = state_panels(problem, step.state, "The roll-in is at")
+        if end is not None and step.paths:
+            title = f"The roll-out after {step.actions[end]} ends at"
+            pictures += state_panels(problem, step.paths[end][-1], title)
+        return [*pictures, table, graph] if pictures else [graph, table]
+
+    def _draw(self, tried: Sequence[int], active: int | None) -> Drawing:
         looks: dict[State, Look] = {path[0]: Look("dropped") for path in self.paths.values()}
         looks |= dict.fromkeys(self.trail, Look("live"))
         for i in tried:

@@ -1,6 +1,7 @@
 """A state space, or as much of it as can be read, drawn with networkx and matplotlib."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -9,9 +10,10 @@ import networkx as nx
 from matplotlib.figure import Figure
 
 from l2s_lab.search import Example, Problem, TooLarge, state_graph
-from l2s_lab.search.problem import State
+from l2s_lab.search.problem import Action, State
 from l2s_lab.tasks.labelling import AnyOrderLabelling, Labelled, Labelling
 from l2s_lab.views.controls import Explorer, choice, typed
+from l2s_lab.views.explorers import ORDERS, problem_of
 from l2s_lab.views.figures import Picture
 from l2s_lab.views.graphs import layout, name_of
 
@@ -28,7 +30,7 @@ def draw_space(
     `marked` states get a pointer. If the space is too big to read, an example is drawn as its
     y-good states and their children, and a problem as its first levels; a note says which.
     """
-    problem = subject.problem if isinstance(subject, Example) else subject
+    problem = problem_of(subject)
     is_good, notes = _goodness(subject)
     counts = _counts(problem, is_good)
     part, shown = _legible_part(problem, is_good)
@@ -63,11 +65,15 @@ def draw_space(
     axes = figure.subplots()
     axes.set_axis_off()
     axes.set_title("\n".join(heading), fontsize=10, loc="left")  # in sight if the picture scrolls
-    shortest = isinstance(subject, Example) and bool(good and subject.loss_per_step())
-    _draw_edges(axes, part, places, good, shortest, (0.036 * widest + 0.03) / width * columns)
+    # If steps count, only a shortest way is y-good, and it goes one column on at each step.
+    steps_count = isinstance(subject, Example) and good and subject.loss_per_step()
+    any_way = not steps_count and nx.is_directed_acyclic_graph(part)
+    for a, b, edge in part.edges(data=True):
+        edge["good"] = {a, b} <= good and (any_way or places[b][0] > places[a][0])
+    _draw_edges(axes, part, places, (0.036 * widest + 0.03) / width * columns)
     for state, label in labels.items():
-        face, edge = ("#cdeedd", GREEN) if state in good else ("white", "#777777")
-        box = {"boxstyle": "round,pad=0.22", "fc": face, "ec": edge, "lw": 0.8}
+        box = {"boxstyle": "round,pad=0.22", "fc": "white", "ec": "#777777", "lw": 0.8}
+        box |= {"fc": "#cdeedd", "ec": GREEN} if state in good else {}
         box |= {"boxstyle": "square,pad=0.22", "ec": "black", "lw": 1.4} if state in goals else {}
         box |= {"ec": "#b3400f", "lw": 2} if state in marked else {}
         named = {state: label.center(widest)}
@@ -80,36 +86,26 @@ def draw_space(
     return Picture(figure, f"{'. '.join(said)}.".strip())
 
 
-def _draw_edges(
-    axes: Any,
-    part: nx.DiGraph,
-    places: dict[State, Any],
-    good: set[State],
-    shortest: bool,
-    half: float,
-) -> None:
+def _draw_edges(axes: Any, part: nx.DiGraph, places: dict[State, Any], half: float) -> None:
     """Arrows from the side of one box to another's. `half` is half a box's width, in columns."""
     ports = {(s, side): (x + side * half, y) for s, (x, y) in places.items() for side in (1, -1)}
-    any_way, styles = not shortest and nx.is_directed_acyclic_graph(part), nx.DiGraph()
-    for a, b, actions in part.edges(data="actions"):
-        ahead = places[b][0] - places[a][0]
-        # If steps count, only a shortest way is y-good, and it goes one column on at each step.
-        on_path = a in good and b in good and (any_way or ahead > 0)
-        ends = (a, 1 if ahead >= 0 else -1), (b, -1 if ahead > 0 else 1)
+    arrows: dict[tuple[bool, float], nx.DiGraph] = defaultdict(nx.DiGraph)  # a graph for each style
+    for a, b, edge in part.edges(data=True):
         if a == b:
             continue
-        styles.add_edge(*ends, style=(on_path, 0 if ahead > 0 else 0.25))
-        if len(actions) > 1:
+        ahead = places[b][0] - places[a][0]
+        start, end = (a, 1 if ahead >= 0 else -1), (b, -1 if ahead > 0 else 1)
+        arrows[edge["good"], 0 if ahead > 0 else 0.25].add_edge(start, end)
+        if len(actions := edge["actions"]) > 1:
             names = ", ".join(map(str, actions))
             names = names if len(names) <= 10 else f"{len(actions)} actions"
-            middle = [(start + end) / 2 for start, end in zip(ports[ends[0]], ports[ends[1]])]
+            middle = [(p + q) / 2 for p, q in zip(ports[start], ports[end])]
             patch = {"fc": "white", "ec": "none", "pad": 1}
             axes.text(*middle, names, size=8, ha="center", va="center", bbox=patch)
-    for on_path, bend in sorted({style for *_, style in styles.edges(data="style")}):
+    for (on_path, bend), alike in sorted(arrows.items()):
         nx.draw_networkx_edges(
-            styles,
+            alike,
             ports,
-            [(a, b) for a, b, style in styles.edges(data="style") if style == (on_path, bend)],
             ax=axes,
             edge_color=GREEN if on_path else GREY,
             width=2 if on_path else 0.6,
@@ -150,9 +146,13 @@ def _counts(problem: Problem, is_good: Callable[[State], bool]) -> str:
 def _legible_part(problem: Problem, is_good: Callable[[State], bool]) -> tuple[nx.DiGraph, str]:
     """The largest part that can be read, and a phrase for it unless it is the whole space."""
 
-    def children(state: State) -> Iterator[State]:
+    @cache
+    def children(state: State) -> dict[State, list[Action]]:
+        """Each child, with the actions that lead to it."""
+        found: dict[State, list[Action]] = {}
         for action in () if problem.is_goal(state) else problem.actions(state):
-            yield problem.result(state, action)
+            found.setdefault(problem.result(state, action), []).append(action)
+        return found
 
     def levels(follow: Callable[[State], Any]) -> list[list[State]]:
         """The states by depth, up to the first depth that is too deep or too full."""
@@ -165,16 +165,12 @@ def _legible_part(problem: Problem, is_good: Callable[[State], bool]) -> tuple[n
             seen.update(level)
         return found
 
-    choices: dict[str, Callable[[State], Any]] = {"": children}
-    if is_good(problem.initial):
-        choices["the y-good states and their children"] = lambda s: (
-            children(s) if is_good(s) else ()
-        )
-        choices["the y-good states"] = lambda s: filter(is_good, children(s))
-    for what, follow in choices.items():  # noqa: B007
-        found = levels(follow)
-        if len(found[-1]) <= MAX_ROWS and (what or len(found) <= MAX_COLUMNS):
-            break
+    what, found = "", levels(children)
+    if is_good(problem.initial) and (len(found) > MAX_COLUMNS or len(found[-1]) > MAX_ROWS):
+        what = "the y-good states and their children"
+        found = levels(lambda s: children(s) if is_good(s) else ())
+        if len(found[-1]) > MAX_ROWS:
+            what, found = "the y-good states", levels(lambda s: filter(is_good, children(s)))
     if len(found) == 2 and len(found[1]) > MAX_ROWS:
         what = f"{MAX_ROWS} of the {len(found[1]):,} {'y-good ' * bool(what)}states at depth 1"
         found[1] = found[1][:MAX_ROWS]
@@ -184,11 +180,8 @@ def _legible_part(problem: Problem, is_good: Callable[[State], bool]) -> tuple[n
     part = nx.DiGraph()
     for depth, level in enumerate(found):
         part.add_nodes_from(level, depth=depth)
-    for state in part:
-        for action in () if problem.is_goal(state) else problem.actions(state):
-            if (child := problem.result(state, action)) in part:
-                earlier = part.get_edge_data(state, child, {"actions": []})["actions"]
-                part.add_edge(state, child, actions=[*earlier, action])
+    edges = [(a, b, {"actions": names}) for a in part for b, names in children(a).items()]
+    part.add_edges_from(edge for edge in edges if edge[1] in part)
     return part, what
 
 
@@ -216,7 +209,7 @@ def space_explorer(
     controls = {
         "slots": choice("Slots", range(1, 9), slots),
         "labels": choice("Labels", {"A B": 2, "A B C": 3, "A B C D": 4}, 3),
-        "any_order": choice("Order", {"left to right": False, "any order": True}, any_order),
+        "any_order": choice("Order", ORDERS, any_order),
     }
     if gold is not None:
         controls["gold"] = typed("Gold", gold, 150)

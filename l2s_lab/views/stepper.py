@@ -7,20 +7,34 @@ from collections.abc import Iterable
 from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from zlib import crc32
 
+from l2s_lab.search import NoGoal, TooLarge
 from l2s_lab.views.live import RESUME, asset, is_static
 from l2s_lab.views.panels import Frame, scrolling
 
+T = TypeVar("T")
+
+MAX_STEPS_SHOWN = 300
 CSS, SCRIPT = asset("stepper.css"), asset("keys.js", "stepper.js")
 TAG = f"l2s-stepper-{crc32(SCRIPT.encode()):x}"  # each version of the script has its own
 
 
-def save_svg(path: str | Path, svg: str) -> None:
-    if Path(path).suffix.lower() != ".svg":
-        raise ValueError(f"This is saved as SVG, so end the name in .svg, unlike {path}.")
-    Path(path).write_text(svg, encoding="utf-8")
+def opening(steps: Iterable[T]) -> tuple[list[T], list[Frame]]:
+    """As many steps as a stepper shows; and a "stopped" frame, if the run does not end there."""
+    taken: list[T] = []
+    try:
+        for step in steps:
+            if len(taken) == MAX_STEPS_SHOWN:
+                why = f"The run goes on, but a stepper shows only its first {len(taken)} steps."
+                return taken, [Frame(why, [], kind="stopped")]
+            taken.append(step)
+    except (TooLarge, NoGoal) as error:
+        if not (taken or isinstance(error, NoGoal)):
+            raise
+        return taken, [Frame(f"The next step fails. {error}", [], kind="stopped")]
+    return taken, []
 
 
 class Stepper:
@@ -57,7 +71,7 @@ class Stepper:
         """Save one frame as an SVG file. Frames count from 1, as on the stepper's counter."""
         if not 1 <= frame <= len(self.frames):
             raise ValueError(f"The frames are 1 to {len(self.frames)}; there is no frame {frame}.")
-        save_svg(path, self.frames[frame - 1].svg())
+        self.frames[frame - 1].save(path)
 
     def image(self) -> str:
         """The opening frame as an image, for readers that cannot show a widget."""

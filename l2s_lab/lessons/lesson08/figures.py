@@ -20,7 +20,8 @@ __all__ = ["bound_plot", "pass_stepper"]
 def pass_stepper(example: Labelled, learner: LaSO, weights: Features) -> Stepper:
     """One pass of a learner over an example, in exact fractions, from these weights."""
     scorer = ExactScorer(weights)
-    frames = laso_frames(example, learner.steps(example, scorer), scorer.weights)
+    steps, level = learner.steps(example, scorer), learner.search == "level"
+    frames = laso_frames(example, steps, scorer.weights, update=learner.update, level=level)
     heading = f"Gold {example.problem.describe(example.gold)}"
     return Stepper(replace(frame, heading=heading) for frame in frames)
 

@@ -19,8 +19,8 @@ from l2s_lab.tasks.parsing import (
     arcs_lost,
     is_projective,
 )
-from l2s_lab.views import Stepper
-from l2s_lab.views.parsing import Move, TreePicture, draw_tree, follow, parsing_frames
+from l2s_lab.views import Drawing, Stepper
+from l2s_lab.views.parsing import Move, draw_tree, follow, parsing_frames
 
 Words = list[int]
 Gold = dict[int, int]
@@ -36,7 +36,7 @@ def _wander(rng: Random, n: int) -> list[Configuration]:
     return run(_problem(n), random_policy(rng.randrange(2**32)))
 
 
-def _tree_picture(heads: Any) -> TreePicture:
+def _tree_picture(heads: Any) -> Drawing:
     return draw_tree(_problem(len(heads)).words, list(heads))
 
 
