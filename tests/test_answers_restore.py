@@ -149,6 +149,8 @@ BAD = {
     "deep": (b"[" * 100_000, "damaged"),
     "other JSON": (b'{"a": 1}', "no answers file"),
     "last answer bad": (VERSION_1.replace(b'"square"', b'"../x"'), "damaged"),
+    "an unknown place": (VERSION_1.replace(b'"above"', b'"aside"'), "damaged"),
+    "no text": (VERSION_1.replace(b'"source": ', b'"source": null, "was": '), "damaged"),
     "newer": (VERSION_1.replace(b'"version": 1', b'"version": 3'), "newer format"),
     "huge": (bytes(MAX_BYTES + 1), "at most 50 MB"),
     "too many cells": (version_2("a.ipynb", [{}] * 10_001), "10,000 cells"),

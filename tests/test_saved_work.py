@@ -451,6 +451,37 @@ def test_the_lesson_last_used_is_the_same_after_an_upgrade(tmp_path):
     assert last_used(mine) == names[0]
 
 
+def test_mending_the_imports_of_an_older_notebook_does_not_make_it_the_last_used(tmp_path):
+    lay_out(mine := tmp_path / "mine", course(tmp_path / "1", {"01-a.ipynb": ["ca"]}))
+    edit(mine / "01-a.ipynb", "cell-ca", lambda cell: [cell, new_code_cell("mine")])
+    old_import = new_code_cell("from l2s_lab.tasks.toys import Tree")
+    nbformat.write(new_notebook(cells=[old_import]), mine / "own.ipynb")
+    os.utime(mine / "own.ipynb", (1, 1))
+    report = lay_out(mine, course(tmp_path / "2", {"01-a.ipynb": ["ca", "cb"]}))
+    assert "own.ipynb has its imports brought up to date." in report
+    assert last_used(mine) == "01-a.ipynb"
+
+
+def test_a_notebook_that_only_receives_work_in_an_upgrade_is_copied_first_too(tmp_path):
+    lay_out(mine := tmp_path / "mine", course(tmp_path / "1", {"01-a.ipynb": ["qa", "ca"]}))
+    edit(mine / "01-a.ipynb", "answer-qa", lambda cell: [{**cell, "source": "# mine"}])
+    nbformat.write(new_notebook(cells=[new_code_cell("older = 1")]), mine / SPARE)
+    before = files(mine)
+    lay_out(mine, course(tmp_path / "2", {"01-a.ipynb": ["ca"]}))
+    assert source(mine / SPARE, "answer-qa") == "# mine"
+    assert set(files(mine / EARLIER).values()) == set(before.values())
+
+
+def test_a_cell_that_was_handed_out_empty_is_not_reported_as_deleted(tmp_path):
+    for folder, last in ("old", "a = 1"), ("new", "a = 2"):
+        cells = [new_code_cell("", id="cell-0"), new_code_cell(last, id="cell-1")]
+        (tmp_path / folder).mkdir()
+        nbformat.write(mark_blanks(new_notebook(cells=cells)), tmp_path / folder / "a.ipynb")
+    edit(tmp_path / "old/a.ipynb", "cell-1", lambda cell: [cell, new_code_cell("mine")])
+    _, report = restore(tmp_path / "new", saved(tmp_path / "old"))
+    assert report == ["Added and edited cells restored in: a.ipynb."]
+
+
 def test_the_panel_saves_the_whole_folder_from_a_lesson_in_a_subfolder(tmp_path):
     stray, moved, *rest = (path.name for path in sorted(LESSONS.glob("0*.ipynb")))
     week = tmp_path / "mine/week 1"

@@ -36,7 +36,7 @@ def sound(data: dict[str, Any]) -> NotebookNode:
         data = nbformat.reads(json.dumps(data), 4)
     metadata = _metadata(data)
     for name in _REQUIRED.keys() & metadata.keys():
-        metadata[name] = _REQUIRED[name] | _typed(metadata[name])
+        metadata[name] = _REQUIRED[name] | _metadata(metadata, name)
     cells: dict[str, dict[str, Any]] = {}
     for cell in data["cells"]:
         id = str(cell.get("id") or "")
@@ -91,15 +91,13 @@ def _bundle(holder: dict[str, Any], name: str) -> dict[str, Any]:
     return {k: v if is_json(k) else _text(v) for k, v in _field(holder, name, dict).items()}
 
 
-def _metadata(holder: dict[str, Any]) -> dict[str, Any]:
-    return {
-        k: v for k, v in _typed(_field(holder, "metadata", dict)).items() if k not in _TRANSIENT
-    }
-
-
-def _typed(fields: dict[str, Any]) -> dict[str, Any]:
-    typed = {k: v for k, v in fields.items() if isinstance(v, _TYPES.get(k, object))}
-    return {k: v for k, v in typed.items() if k != "name" or re.fullmatch(".+", v)}
+def _metadata(holder: dict[str, Any], name: str = "metadata") -> dict[str, Any]:
+    """A dictionary of metadata, without its transient fields and those of the wrong type."""
+    fields = _field(holder, name, dict)
+    kept = {k: v for k, v in fields.items() if isinstance(v, _TYPES.get(k, object))}
+    if not re.fullmatch(".+", kept.get("name", "")):
+        kept.pop("name", None)
+    return {k: v for k, v in kept.items() if k not in _TRANSIENT}
 
 
 def _field(holder: Any, name: str, kind: type) -> Any:

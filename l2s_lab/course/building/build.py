@@ -57,18 +57,19 @@ def exercise_cells(exercise: Exercise, solved: bool, points: float = 1) -> list[
     """The cell that the learner fills in, and the cell that checks it."""
     given, rest = exercise.source()
     rest = rest if solved else f"    {YOUR_CODE}\n    raise NotImplementedError"
-
-    def cell(tag: str, source: str, **grading: object) -> NotebookNode:
-        name = f"{tag}-{exercise.id}"
-        nbgrader = {"grade_id": name, "schema_version": 3, "task": False, **grading}
-        metadata = {"tags": [tag], "exercise": exercise.id, "nbgrader": nbgrader}
-        return new_code_cell(source, id=name, metadata=metadata | {"deletable": False})
-
     call = f'check("{exercise.id}", {exercise.right.__name__})'
+    answer = _graded("answer", exercise.id, solution=True, grade=False, locked=False)
+    check = _graded("check", exercise.id, solution=False, grade=True, locked=True, points=points)
     return [
-        cell("answer", f"{given}\n{rest}", solution=True, grade=False, locked=False),
-        cell("check", call, solution=False, grade=True, locked=True, points=points),
+        new_code_cell(f"{given}\n{rest}", id=f"answer-{exercise.id}", metadata=answer),
+        new_code_cell(call, id=f"check-{exercise.id}", metadata=check),
     ]
+
+
+def _graded(tag: str, exercise: str, **grading: object) -> dict[str, object]:
+    """The metadata of an "answer", "check" or "written" cell, with nbgrader's settings."""
+    nbgrader = {"grade_id": f"{tag}-{exercise}", "schema_version": 3, "task": False, **grading}
+    return {"tags": [tag], "exercise": exercise, "nbgrader": nbgrader, "deletable": False}
 
 
 def _question_cells(cell: NotebookNode, solved: bool) -> list[NotebookNode]:
@@ -79,14 +80,8 @@ def _question_cells(cell: NotebookNode, solved: bool) -> list[NotebookNode]:
             'A question begins `# %% [markdown] question="ID"`, with an id of up to 50 small '
             f"letters, digits and hyphens. Correct {name!r}."
         )
-    nbgrader = {"grade_id": f"written-{name}", "schema_version": 3, "points": _points(cell)}
-    nbgrader |= {"solution": True, "grade": True, "locked": False, "task": False}
-    metadata = {
-        "tags": ["written"],
-        "exercise": str(name),
-        "nbgrader": nbgrader,
-        "deletable": False,
-    }
+    settings = {"solution": True, "grade": True, "locked": False, "points": _points(cell)}
+    metadata = _graded("written", str(name), **settings)
     answer = model[0].strip() if model and solved else YOUR_ANSWER
     return [
         new_markdown_cell(_MODEL_ANSWER.sub("", cell.source).strip(), id=f"cell-{name}"),

@@ -31,7 +31,7 @@ def save(folder: Path) -> Saved:
         pieces = work_in(name, notebook).pieces
         if holds_work(notebook) if handout(notebook) else pieces:
             saved[name] = without_outputs(notebook)
-            answers = sum(bool(piece.given and piece.given.exercise) for piece in pieces)
+            answers = sum(bool(piece.exercise) for piece in pieces)
             others = len(pieces) - answers
             report.append(
                 f"Saved {name}. Answers: {answers}. Other cells added or edited: {others}."

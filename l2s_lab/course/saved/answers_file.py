@@ -11,7 +11,6 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-import jsonschema
 from nbformat import NotebookNode
 
 from l2s_lab.course.handout import Given, lesson_of
@@ -24,24 +23,6 @@ from l2s_lab.course.saved.pieces import Piece, Place, Work, work_in
 FORMAT, VERSION = "l2s-lab answers", 2
 MAX_BYTES, MAX_CELLS = 50_000_000, 10_000
 _LIMIT = f"An answers file holds at most {MAX_BYTES // 10**6} MB and {MAX_CELLS:,} cells."
-
-
-def _records(**fields: object) -> dict[str, object]:
-    record = {"type": "object", "properties": fields, "required": list(fields)}
-    return {"type": "array", "items": record}
-
-
-_TEXT = {"type": "string"}
-_VERSION_1 = {"maxItems": 1000} | _records(
-    notebook=_TEXT,
-    exercise=_TEXT | {"pattern": r"^[a-z0-9-]{1,50}\Z"},
-    source=_TEXT,  # empty if the answer was blank
-    added=_records(
-        place={"enum": ["above", "below", "after", "end"]},
-        type={"enum": list(NEW_CELL)},
-        source=_TEXT,
-    ),
-)
 
 
 def dumps(notebooks: dict[str, NotebookNode]) -> str:
@@ -68,10 +49,11 @@ def loads(content: bytes, name: str = "") -> list[Work]:
                 data = {"format": FORMAT, "version": VERSION, "notebooks": {name: notebook}}
             if data["format"] != FORMAT or data["version"] < 1:
                 raise ValueError
-            if data["version"] == 1:
-                return _version_1(whole_characters(data["answers"]))
             if data["version"] > VERSION:
                 refusal = "That file is in a newer format: upgrade l2s-lab."
+            elif data["version"] == 1:
+                if sum(1 + len(one["added"]) for one in data["answers"]) <= MAX_CELLS:
+                    return _version_1(whole_characters(data["answers"]))
             elif sum(len(saved["cells"]) for saved in data["notebooks"].values()) <= MAX_CELLS:
                 return [_version_2(*one) for one in _portable(data["notebooks"]).items()]
     except Exception:  # the type depends on the damage
@@ -89,11 +71,8 @@ def is_one(path: Path) -> bool:
 
 def _portable(notebooks: dict[str, Any]) -> dict[str, Any]:
     """The notebooks under names that any system can write: a byte that is not UTF-8 becomes %XX."""
-
-    def escaped(name: str) -> str:
-        return re.sub("[\ud800-\udfff]", lambda byte: f"%{ord(byte[0]) % 256:02X}", name)
-
-    return {escaped(name): notebook for name, notebook in notebooks.items()}
+    escapes = {half: f"%{half % 256:02X}" for half in range(0xD800, 0xE000)}
+    return {name.translate(escapes): notebook for name, notebook in notebooks.items()}
 
 
 def _version_2(name: str, saved: dict[str, Any]) -> Work:
@@ -104,9 +83,10 @@ def _version_2(name: str, saved: dict[str, Any]) -> Work:
 
 
 def _version_1(answers: list[dict[str, Any]]) -> list[Work]:
-    jsonschema.validate(answers, _VERSION_1)
     pieces: dict[str, list[Piece]] = defaultdict(list)
     for one in answers:
+        if not re.fullmatch(r"[a-z0-9-]{1,50}", one["exercise"]):
+            raise ValueError("That is no exercise's id.")
         answer, check = f"answer-{one['exercise']}", f"check-{one['exercise']}"
         places = {
             "above": [Place("above", answer)],
@@ -114,10 +94,10 @@ def _version_1(answers: list[dict[str, Any]]) -> list[Work]:
             "after": [Place("below", check), Place("below", answer)],
             "end": [Place("end", answer)],
         }
-        found = pieces[one["notebook"]]
-        if one["source"]:
-            found.append(Piece(NEW_CELL["code"](one["source"]), Given(answer, "code", ()), []))
+        found = pieces[str(one["notebook"])]
+        if source := "".join(one["source"]):  # empty if the answer was blank
+            found.append(Piece(NEW_CELL["code"](source), Given(answer, "code", ()), []))
         for added in one["added"]:
-            cell = NEW_CELL[added["type"]](added["source"])
+            cell = NEW_CELL[added["type"]]("".join(added["source"]))
             found.append(Piece(cell, None, places[added["place"]]))
     return [Work(name, found) for name, found in pieces.items()]

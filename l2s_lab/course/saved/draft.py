@@ -3,11 +3,12 @@
 import json
 import re
 from collections import defaultdict
+from typing import NamedTuple
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
-from l2s_lab.course.handout import handout
+from l2s_lab.course.handout import Given, handout
 from l2s_lab.course.notebooks import is_added
 from l2s_lab.course.saved.pieces import Place, course_cells, is_changed
 
@@ -16,34 +17,38 @@ _LABEL = re.compile(r"\A(# |\*)Restored, but .*\n")
 _DEFINITION = re.compile(r"^(?:def +|class +|(?=\w+ *=(?!=)))(\w+)", re.MULTILINE)
 
 
+class Received(NamedTuple):
+    """What went into a cell that took new work."""
+
+    saved: NotebookNode  # the learner's cell
+    replaced: NotebookNode | None  # the course's cell as it stood, unless this cell is new
+
+
 class Draft:
-    """Takes the cells of one saved notebook, in their order, and inserts them on `finish`."""
+    """Takes the cells of one saved notebook, in their order.
+
+    The course's cells divide the notebook into gaps. A gap is known by the id of the cell above it,
+    or by "" at the top.
+    """
 
     def __init__(self, notebook: NotebookNode, *, match_ours: bool) -> None:
         """With `match_ours`, a cell that equals one of the course's is not added either."""
-        self.notebook = notebook
-        self.given = course_cells(notebook)
-        unrecorded = [] if handout(notebook) else [c for c in notebook.cells if not is_added(c)]
-        self.ours = {cell.id: cell for cell in unrecorded}  # by the id that it was handed out with
-        self.ours |= {self.given[c.id].id: c for c in notebook.cells if c.id in self.given}
-        self._ours = {cell.id for cell in self.ours.values()}
-        self._below: dict[str, list[NotebookNode]] = defaultdict(list)  # "" is the top
-        self._last: dict[str, str] = {}  # the cell that the next one in each gap must follow
-        self._gap: dict[str, str] = {}  # a gap has the id of the course's cell above it
-        self._present: dict[str, list[str]] = defaultdict(list)
+        self.cells, self.given = notebook.cells, course_cells(notebook)
+        self.received: dict[str, Received] = {}
+        # The course's cells, by the ids that they were handed out with.
+        unrecorded = not handout(notebook)
+        ours = [c for c in self.cells if c.id in self.given or (unrecorded and not is_added(c))]
+        self.ours = {self.given.get(cell.id, cell).id: cell for cell in ours}
+        self._gap_above = dict(zip([*self.ours, ""], ["", *self.ours]))  # "" is the end
+        self._last = dict(self.ours)  # the cell that the next one in each gap must follow
+        self._present: dict[str, list[NotebookNode]] = defaultdict(list)
         self._defined: set[str] = set()
-        self._overwritten: list[str] = []
-        # For the `id()` of each cell that took new work: the learner's version, and ours if any.
-        self._received: dict[int, tuple[NotebookNode, NotebookNode | None]] = {}
-        self._end = ""
-        for cell in notebook.cells:
-            self._gap[cell.id] = self._end
-            self._end = cell.id if cell.id in self._ours else self._end
+        for cell in self.cells:
             # A cell that only resembles ours may be work that an earlier restore added.
             if self.is_work(cell) or match_ours or cell.id not in self.ours:
-                self._present[_content(cell)].append(cell.id)
-            if self.is_work(cell) and cell.cell_type == "code":
-                self._defined.update(_DEFINITION.findall(cell.source))
+                self._present[_content(cell)].append(cell)
+            if self.is_work(cell):
+                self._defined |= _definitions(cell)
 
     def is_work(self, cell: NotebookNode) -> bool:
         return is_changed(cell, self.given.get(cell.id))
@@ -54,64 +59,50 @@ class Draft:
 
     def redefines(self, cell: NotebookNode) -> bool:
         """Would running this cell replace something that the work here defines?"""
-        return cell.cell_type == "code" and bool(
-            self._defined & {*_DEFINITION.findall(cell.source)}
-        )
+        return bool(self._defined & _definitions(cell))
 
-    def overwrite(self, given: str, cell: NotebookNode, source: str) -> None:
+    def overwrite(self, given: Given, cell: NotebookNode, source: str) -> None:
         """Give one of the course's cells this text, with the type and attachments of `cell`."""
-        ours = self.ours[given]
-        new = _copy(cell, source, id=ours.id, metadata=ours.metadata)
-        self._received[id(ours)] = cell, NotebookNode(ours)
-        ours.clear()
-        ours.update(new)
-        self._overwritten.append(given)
+        ours = self.ours[given.id]
+        if ours.id in self.given:
+            self.given[given.id] = self.given.pop(ours.id)
+        ours.id = given.id  # since the new text may not identify it
+        self.received[ours.id] = Received(cell, NotebookNode(ours))
+        _become(ours, _copy(cell, source, id=ours.id, metadata=ours.metadata))
 
-    def add(self, cell: NotebookNode, place: Place, *, source: str = "", aside: str = "") -> bool:
+    def add(self, cell: NotebookNode, place: Place, aside: str = "") -> bool:
         """Add a copy of a cell, unless it is here already. `aside` says why it must not run."""
-        new = _copy(cell, source or cell.source)
-        if place.side == "end":
-            gap = self._end
-        else:
-            anchor = self.ours[place.cell].id
-            gap = anchor if place.side == "below" else self._gap[anchor]
-        if same := self._present[_content(new)]:
+        anchor = "" if place.side == "end" else place.cell
+        gap = anchor if place.side == "below" else self._gap_above[anchor]
+        if same := self._present[_content(cell)]:
             self._last[gap] = same.pop(0)
             return False
         if aside:
-            new = _labelled(new, aside)
+            new = _labelled(cell, aside)
         else:
+            new = _copy(cell, cell.source)
             new.metadata = cell.metadata
-            self._received[id(new)] = new, None
-        self._below[self._last.get(gap, gap)].append(new)
+            self.received[new.id] = Received(cell, None)
+        self.cells.insert(self.cells.index(self._last[gap]) + 1 if gap in self._last else 0, new)
+        self._last[gap] = new
         return True
 
-    def finish(self) -> None:
-        cells = [new for cell in self.notebook.cells for new in (cell, *self._below[cell.id])]
-        self.notebook.cells = self._below[""] + cells
-        for given in self._overwritten:  # restore the id, since the new text may not identify it
-            self.ours[given].id = given
-
-    def has_received(self, cell: NotebookNode) -> bool:
-        return id(cell) in self._received
-
-    def words_received(self, cell: NotebookNode) -> set[str]:
-        """The words in the lines that the learner's work brought to this cell."""
-        before = self._received[id(cell)][1]
-        lines = set(cell.source.split("\n")) - set(before.source.split("\n") if before else ())
-        return set(re.findall(r"\w+", " ".join(lines)))
-
-    def insert_above(self, cell: NotebookNode, new: NotebookNode) -> None:
-        self.notebook.cells.insert(self.notebook.cells.index(cell), new)
-
     def set_aside(self, cell: NotebookNode, why: str) -> None:
-        """After `finish`, keep a cell's new work from running. A cell of ours is as it was."""
-        own, before = self._received[id(cell)]
-        cells, new = self.notebook.cells, _labelled(own, why)
-        if before is not None and _content(new) not in self._present:
-            cells.insert(cells.index(cell) + 1, new)
-        cell.clear()
-        cell.update(before or new)
+        """Keep a cell's new work from running. A cell of ours goes back to how it was."""
+        saved, replaced = self.received[cell.id]
+        new = _labelled(saved, why)
+        if replaced and _content(new) not in self._present:
+            self.cells.insert(self.cells.index(cell) + 1, new)
+        _become(cell, replaced or new)
+
+
+def _become(cell: NotebookNode, other: NotebookNode) -> None:
+    cell.clear()
+    cell.update(other)
+
+
+def _definitions(cell: NotebookNode) -> set[str]:
+    return set(_DEFINITION.findall(cell.source)) if cell.cell_type == "code" else set()
 
 
 def _labelled(cell: NotebookNode, why: str) -> NotebookNode:

@@ -32,7 +32,7 @@ def lay_out(folder: Path, lessons: Path = LESSONS) -> list[str]:
         raise ValueError(f"There are no lessons in {lessons}. Install l2s-lab again.")
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder):
-        return _update(folder, current) + _mend_the_rest(folder)
+        return _update(folder, current)
 
 
 def _update(folder: Path, current: dict[str, NotebookNode]) -> list[str]:
@@ -51,51 +51,48 @@ def _update(folder: Path, current: dict[str, NotebookNode]) -> list[str]:
             outdated.remove(name)
             report.append(f"{name} is read-only, so it was not updated.")
     added = [name for name in current if not (folder / name).exists()]
-    old = _back_up(folder, outdated)
+    works = [work_in(name, old) for name, old in _back_up(folder, outdated) if holds_work(old)]
 
+    # In the notebooks that stay, such as the learner's own, only the imports are mended.
+    mended = [name for name in notebooks if name not in outdated and mend_cells(notebooks[name])]
     for name in outdated:
         lesson = lesson_of(notebooks.pop(name))
         report.append(f"{name} {'is updated' if lesson in current else 'has left the course'}.")
         notebooks |= {name: deepcopy(current[lesson])} if lesson in current else {}
     notebooks |= {name: current[name] for name in added}
-    changed, carried = merge(
-        [work_in(*one) for one in old if holds_work(one[1])], notebooks, folder
-    )
-    outdated.sort(key=lambda name: (folder / name).stat().st_mtime)  # see `last_used`
-    for name in dict.fromkeys([*added, *(n for n in changed if n not in outdated), *outdated]):
+    changed, carried = merge(works, notebooks, folder)
+    report += carried + [f"{name} has its imports brought up to date." for name in mended]
+
+    # The oldest is written first, so that `last_used` finds the same notebook afterwards.
+    touched = dict.fromkeys([*added, *outdated, *mended, *changed])
+    for name in sorted(touched, key=lambda name: _saved_at(folder / name)):
+        if name not in outdated and (folder / name).exists():
+            _copy(folder, name)
         if name in notebooks:
             write(folder / name, notebooks[name])
         else:
             (folder / name).unlink()
+    (folder / EARLIER / UNFINISHED).unlink(missing_ok=True)
 
-    if old:
-        (folder / EARLIER / UNFINISHED).unlink()
-        report += [*carried, f"The notebooks as you left them are in {folder / EARLIER}."]
+    if outdated or carried or mended:
+        report.append(f"The notebooks as you left them are in {folder / EARLIER}.")
     if added:
         report.append(f"Lessons added to {folder}: {len(added)}.")
     return report
 
 
-def _mend_the_rest(folder: Path) -> list[str]:
-    """Mend the imports in the notebooks that were not replaced, such as the learner's own."""
-    report = []
-    for name, notebook in read_folder(folder)[0].items():
-        if mend_cells(notebook) and os.access(folder / name, os.W_OK):
-            copy = folder / EARLIER / _copy(folder, name)
-            write(folder / name, notebook)
-            report.append(f"{name} has its imports brought up to date. As you left it: {copy}.")
-    return report
-
-
 def last_used(folder: Path) -> str | None:
     """The notebook saved last, of those that the learner has run or changed."""
-    names = [n for n in files_in(folder) if is_notebook(n) and (folder / n).exists()]
-    for name in sorted(names, key=lambda name: -(folder / name).stat().st_mtime):
+    for name in sorted(filter(is_notebook, files_in(folder)), key=lambda n: -_saved_at(folder / n)):
         with suppress(OSError, ValueError):
             notebook = read(folder / name)
             if holds_work(notebook) or any(c.get("execution_count") for c in notebook.cells):
                 return name
     return None
+
+
+def _saved_at(path: Path) -> float:
+    return path.stat().st_mtime if path.exists() else 0
 
 
 def _edition(path: Path) -> NotebookNode:

@@ -4,13 +4,12 @@ from copy import deepcopy
 from pathlib import Path
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell
 
 from l2s_lab.course.handout import handout, lesson_of
 from l2s_lab.course.notebooks import without_outputs
 from l2s_lab.course.saved.editions import is_released, recognise, todays
 from l2s_lab.course.saved.imports import mend_cells
-from l2s_lab.course.saved.merge import merge
+from l2s_lab.course.saved.merge import empty_answer, merge
 from l2s_lab.course.saved.pieces import work_in
 
 
@@ -30,8 +29,7 @@ def modernised(notebook: NotebookNode, edition: NotebookNode | None = None) -> N
     ids = {given.id for given in handout(new)}
     for given in handout(old):
         if given.exercise and given.id not in ids:  # it has moved to another lesson, but was set
-            metadata = {"tags": ["answer"], "exercise": given.exercise}
-            new.cells.append(new_code_cell("", id=given.id, metadata=metadata))
+            new.cells.append(empty_answer(given))
             new.metadata.l2s_lab.cells.append(f"{given.id} code ")
     merge([work_in("", old)], {"": new}, Path())
     return new

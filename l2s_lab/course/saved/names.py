@@ -3,12 +3,12 @@
 import ast
 import builtins
 import json
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,31 +38,42 @@ def supply_names(draft: Draft, work: Work) -> Iterator[tuple[str, str]]:
     A cell whose names cannot be supplied would stop Run All, so it is set aside, unless an exercise
     needs it. Yields each lacking name, after "supplied" or "gone".
     """
-    earlier, cells = _definitions(work), list(draft.notebook.cells)
-    needed, defined = _needed(cells, draft), set(vars(builtins))
+    if work.notebook is None:
+        earlier = json.loads(FIRST_NAMES.read_bytes()).get(work.name, {})
+    else:
+        earlier = definitions_in(work.notebook)
+    cells, defined = list(draft.cells), set(vars(builtins))
+    needed = _needed(cells, draft)
     namesakes = _namesakes(earlier, [cell for cell in cells if not draft.is_work(cell)])
     for at, cell in enumerate(cells):
-        if draft.has_received(cell):
+        if cell.id in draft.received:
             code = _code(cell)
             lacking = (code.reads & earlier.keys()) - defined - code.sets
             # A function may read a name that is defined further down, before it is called.
-            for name in lacking - code.reads_at_once:
-                in_time = takewhile(lambda c: draft.role(c) != "check", cells[at:])
-                later = map(_code, in_time if at in needed else cells[at:])
-                if not _is_import(earlier, name) and any(name in one.sets for one in later):
-                    lacking -= {name}
-            usable = defined - namesakes
-            found = {name: _statements(name, earlier, usable) for name in sorted(lacking)}
+            if can_wait := {n for n in lacking - code.reads_at_once if not _is_import(earlier, n)}:
+                for later in cells[at:]:
+                    if at in needed and draft.role(later) == "check":
+                        break
+                    lacking -= can_wait & _code(later).sets
+            found = {n: _statements(n, earlier, defined - namesakes) for n in sorted(lacking)}
             gone = [name for name in found if not found[name]]
-            gone += sorted((namesakes & code.reads & draft.words_received(cell)) - lacking)
+            gone += sorted((namesakes & code.reads & _new_words(cell, draft)) - lacking)
             yield from (("gone", name) for name in gone)
             if gone and at not in needed:
                 draft.set_aside(cell, f"the lesson no longer has its old {', '.join(gone)}")
             elif lines := dict.fromkeys(line for name in found for line in found[name]):
                 yield from (("supplied", name) for name in found if found[name])
-                draft.insert_above(cell, new := new_code_cell("\n".join([NOTE, *lines])))
+                new = new_code_cell("\n".join([NOTE, *lines]))
+                draft.cells.insert(draft.cells.index(cell), new)
                 defined |= _code(new).sets
         defined |= _code(cell).sets
+
+
+def _new_words(cell: NotebookNode, draft: Draft) -> set[str]:
+    """The words in the lines that the learner's work brought to this cell."""
+    replaced = draft.received[cell.id].replaced
+    lines = set(cell.source.split("\n")) - set(replaced.source.split("\n") if replaced else ())
+    return set(re.findall(r"\w+", " ".join(lines)))
 
 
 def _namesakes(earlier: dict[str, str], ours: Sequence[NotebookNode]) -> set[str]:
@@ -124,12 +135,6 @@ def _changed_in_place(statement: ast.stmt) -> Iterator[str]:
             continue
         if isinstance(node, ast.Attribute | ast.Subscript):
             yield ast.unparse(node).replace("[", ".").partition(".")[0]
-
-
-def _definitions(work: Work) -> dict[str, str]:
-    if work.notebook is None:
-        return json.loads(FIRST_NAMES.read_bytes()).get(work.name, {})
-    return definitions_in(work.notebook)
 
 
 def _code(cell: NotebookNode) -> _Code:

@@ -22,6 +22,11 @@ class Piece(NamedTuple):
     given: Given | None  # the cell as it was handed out, or None if the learner added it
     places: list[Place]  # nearest first
 
+    @property
+    def exercise(self) -> str:
+        """The exercise, if this is an answer."""
+        return self.given.exercise if self.given else ""
+
 
 class Work(NamedTuple):
     """The work in one notebook."""
@@ -69,7 +74,8 @@ def work_in(name: str, notebook: NotebookNode) -> Work:
 def is_rearranged(notebook: NotebookNode) -> bool:
     """Has the learner moved, emptied or deleted any of the course's cells?"""
     known = identify(notebook, given := handout(notebook))
-    return [known[c.id] for c in notebook.cells if c.id in known and not is_empty(c)] != given
+    here = [known[c.id] for c in notebook.cells if c.id in known and not is_empty(c)]
+    return [one for one in here if one.lines] != [one for one in given if one.lines]
 
 
 def _order(notebook: NotebookNode, known: dict[str, Given]) -> list[str]:
