@@ -22,6 +22,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return run(args) or 0
     except (OSError, ValueError) as error:
         return complain(error)
+    except ModuleNotFoundError as error:
+        if error.name != "nbgrader":
+            raise
+        return complain("Grading needs nbgrader. Install it with: pip install nbgrader==0.9.6")
     except KeyboardInterrupt:
         return 130
 
