@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 import sys
@@ -5,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+import quick_start  # noqa: F401
 from hypothesis import settings
 from jupyter_client import KernelManager
 
@@ -41,3 +43,7 @@ def pytest_collection_modifyitems(items):
     """The lessons go first, from the last one back, so that no worker ends alone on a long one."""
     lessons = [item for item in items if item.name.startswith("test_only_blank_answers_fail")]
     items[:] = lessons[::-1] + [item for item in items if item not in lessons]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The garbage collector need not go through every imported module again and again.

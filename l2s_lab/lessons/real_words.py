@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 from statistics import fmean
 from typing import Any
 
@@ -49,9 +50,13 @@ def watch_learning(
 
 def commonest_pattern(examples: list[Labelled]) -> float:
     """The words right, in per cent, from always guessing the commonest pattern of each length."""
+    return 100 * fmean(_commonest().get(len(e.gold)) == e.gold for e in examples)
+
+
+@cache
+def _commonest() -> dict[int, tuple[int, ...]]:
     counts = Counter(word.stress for word in stress.words("train"))
-    guesses = {len(pattern): pattern for pattern, _ in reversed(counts.most_common())}
-    return 100 * fmean(guesses.get(len(e.gold)) == e.gold for e in examples)
+    return {len(pattern): pattern for pattern, _ in reversed(counts.most_common())}
 
 
 def watch_laso(part: str, steps: Callable[[Labelled, LinearScorer], Iterator[Any]]) -> list[Any]:
