@@ -1,6 +1,7 @@
 """Exercises for lesson 16: from scratch."""
 
 from collections.abc import Mapping
+from functools import partial, update_wrapper
 from itertools import count
 from random import Random
 from types import SimpleNamespace
@@ -21,6 +22,13 @@ def _but(thing: Any, **members: Any) -> Any:
     """An object like this one, with some members replaced."""
     kept = {name: getattr(thing, name) for name in dir(thing) if not name.startswith("_")}
     return SimpleNamespace(**kept | members)
+
+
+def _add_answers(exercise: Exercise, program: Answer, **messages: str) -> None:
+    """The program is an alternative as it stands, and a mistake with each of these as `slip`."""
+    exercise.alternative(program)
+    for slip, message in messages.items():
+        exercise.mistake(message)(update_wrapper(partial(program, slip=slip), program))
 
 
 problem = Exercise(
@@ -258,7 +266,7 @@ def _laso(examples: Any, scorer: Any, search: Any, slip: str = "") -> Any:
             looked_at = (beam[:1] if slip == "greedy" else beam for beam in beams)
             lost = [b for b in looked_at if not any(n[1] == gold[: len(n[1])] for n in b)]
             best = (lost or beams[-1:])[0][0][1]
-            if best == gold or (slip == "type 1" and not lost):
+            if best == gold or (slip == "type_1" and not lost):
                 break
             sibling = gold[: len(best)]
             for path, amount in [(best, -1), (sibling, 1)]:
@@ -272,27 +280,14 @@ def _laso(examples: Any, scorer: Any, search: Any, slip: str = "") -> Any:
     return scorer.score if slip == "last" else scorer.averaged()
 
 
-laso.alternative(_laso)
-
-
-@laso.mistake("You leave an example at its first error. LaSO goes on from the sibling.")
-def _early(examples: Any, scorer: Any, search: Any) -> Any:
-    return _laso(examples, scorer, search, "early")
-
-
-@laso.mistake("You miss the error of type 2: a wrong goal in front, with a y-good node behind it.")
-def _type_1(examples: Any, scorer: Any, search: Any) -> Any:
-    return _laso(examples, scorer, search, "type 1")
-
-
-@laso.mistake("You update whenever the best node is not y-good. Look at the rest of the beam too.")
-def _greedy(examples: Any, scorer: Any, search: Any) -> Any:
-    return _laso(examples, scorer, search, "greedy")
-
-
-@laso.mistake("You return the last weights' score. Return `scorer.averaged()`.")
-def _not_averaged(examples: Any, scorer: Any, search: Any) -> Any:
-    return _laso(examples, scorer, search, "last")
+_add_answers(
+    laso,
+    _laso,
+    early="You leave an example at its first error. LaSO goes on from the sibling.",
+    type_1="You miss the error of type 2: a wrong goal in front, with a y-good node behind it.",
+    greedy="You update whenever the best node is not y-good. Look at the rest of the beam too.",
+    last="You return the last weights' score. Return `scorer.averaged()`.",
+)
 
 
 costs = Exercise(
@@ -322,22 +317,13 @@ def _costs(problem: Any, loss: Any, policy: Any, slip: str = "") -> Any:
         s = problem.result(s, min(q, key=q.__getitem__) if slip == "best" else policy(problem, s))
 
 
-costs.alternative(_costs)
-
-
-@costs.mistake("Those are the losses. A regret is a loss minus the least loss in that state.")
-def _losses(problem: Any, loss: Any, policy: Any) -> Any:
-    return _costs(problem, loss, policy, "losses")
-
-
-@costs.mistake("You subtract the loss of the policy's own action. Subtract the least loss.")
-def _advantages(problem: Any, loss: Any, policy: Any) -> Any:
-    return _costs(problem, loss, policy, "advantages")
-
-
-@costs.mistake("Your roll-in takes the cheapest action. It must follow the policy, even astray.")
-def _cheapest_path(problem: Any, loss: Any, policy: Any) -> Any:
-    return _costs(problem, loss, policy, "best")
+_add_answers(
+    costs,
+    _costs,
+    losses="Those are the losses. A regret is a loss minus the least loss in that state.",
+    advantages="You subtract the loss of the policy's own action. Subtract the least loss.",
+    best="Your roll-in takes the cheapest action. It must follow the policy, even astray.",
+)
 
 
 perceptron = Exercise(
@@ -368,22 +354,13 @@ def _perceptron(data: Any, scorer: Any, slip: str = "") -> Any:
     return lambda p, s: min(p.actions(s), key=lambda a: -score(p.features(s, a)))
 
 
-perceptron.alternative(_perceptron)
-
-
-@perceptron.mistake("All your steps have size 1. A step's size is the cost of the prediction.")
-def _unit_steps(data: Any, scorer: Any) -> Any:
-    return _perceptron(data, scorer, "unit")
-
-
-@perceptron.mistake("Your target is the first action that costs 0. Take the best-scoring of those.")
-def _first_cheapest(data: Any, scorer: Any) -> Any:
-    return _perceptron(data, scorer, "first")
-
-
-@perceptron.mistake("Your training is right, but your policy uses the last weights, not the mean.")
-def _last_policy(data: Any, scorer: Any) -> Any:
-    return _perceptron(data, scorer, "last")
+_add_answers(
+    perceptron,
+    _perceptron,
+    unit="All your steps have size 1. A step's size is the cost of the prediction.",
+    first="Your target is the first action that costs 0. Take the best-scoring of those.",
+    last="Your training is right, but your policy uses the last weights, not the mean.",
+)
 
 
 searn = Exercise(
@@ -420,34 +397,21 @@ def _searn(
 
     data: list[Any] = []
     for _ in range(rounds):
-        data = data if slip == "old data" else []
+        data = data if slip == "old_data" else []
         for x, loss, teacher in reversed(examples):
             data.extend(collect(x, loss, mixture([examples[0][2] if slip == "one" else teacher])))
         learned.append(learn(data))
     return learned[-1] if slip == "last" else mixture([])
 
 
-searn.alternative(_searn)
-
-
-@searn.mistake("You draw one policy for a whole run. A mixture draws afresh at every decision.")
-def _one_draw(*arguments: Any) -> Any:
-    return _searn(*arguments, slip="once")  # type: ignore[misc]
-
-
-@searn.mistake("You keep the earlier rounds' data. SEARN keeps the old classifiers instead.")
-def _old_data(*arguments: Any) -> Any:
-    return _searn(*arguments, slip="old data")  # type: ignore[misc]
-
-
-@searn.mistake("You use the first example's teacher for them all. Each has its own.")
-def _one_teacher(*arguments: Any) -> Any:
-    return _searn(*arguments, slip="one")  # type: ignore[misc]
-
-
-@searn.mistake("You return the last classifier. The final policy is the mixture of them all.")
-def _last_classifier(*arguments: Any) -> Any:
-    return _searn(*arguments, slip="last")  # type: ignore[misc]
+_add_answers(
+    searn,
+    _searn,
+    once="You draw one policy for a whole run. A mixture draws afresh at every decision.",
+    old_data="You keep the earlier rounds' data. SEARN keeps the old classifiers instead.",
+    one="You use the first example's teacher for them all. Each has its own.",
+    last="You return the last classifier. The final policy is the mixture of them all.",
+)
 
 
 def _as_map(answer: Answer) -> dict[str, dict[str, str]]:

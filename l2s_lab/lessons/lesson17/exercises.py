@@ -277,15 +277,15 @@ def group_gradient(
     return gradient
 
 
-def _with_advantages(runs: list[Steps], advantages: Any, grad_log: GradLog) -> Vector:
-    pairs = zip(runs, advantages)
+def _with_spread(runs: list[Steps], losses: Any, grad_log: GradLog, spread: float) -> Vector:
+    pairs = zip(runs, [(loss - fmean(losses)) / spread for loss in losses])
     return weighted_sum((a / len(runs), grad_log(*step)) for run, a in pairs for step in run)
 
 
 @group.alternative
 def _arrays(runs: list[Steps], losses: list[float], grad_log: GradLog, standardise: bool) -> Vector:
-    gaps = np.array(losses) - np.mean(losses)
-    return _with_advantages(runs, gaps / (gaps.std() + 1e-4) if standardise else gaps, grad_log)
+    spread = np.std(losses) + 1e-4 if standardise else 1
+    return _with_spread(runs, np.array(losses), grad_log, spread)
 
 
 @group.mistake("You add the runs' estimates up. Take their mean.")
@@ -295,8 +295,7 @@ def _total(runs: list[Steps], losses: list[float], grad_log: GradLog, standardis
 
 @group.mistake("Your spread divides by G − 1. Some libraries do that, but here use `pstdev`.")
 def _sample(runs: list[Steps], losses: list[float], grad_log: GradLog, standardise: bool) -> Vector:
-    spread = (standardise and stdev(losses)) or 1
-    return _with_advantages(runs, [(loss - fmean(losses)) / spread for loss in losses], grad_log)
+    return _with_spread(runs, losses, grad_log, (standardise and stdev(losses)) or 1)
 
 
 @group.mistake("You always divide by the spread. Do so only if `standardise` is true.")
@@ -306,8 +305,7 @@ def _always(runs: list[Steps], losses: list[float], grad_log: GradLog, standardi
 
 @group.mistake("When all the losses are equal, you divide by 0. Such a group should give 0.")
 def _by_zero(runs: list[Steps], losses: Any, grad_log: GradLog, standardise: bool) -> Vector:
-    spread = pstdev(losses) if standardise else 1
-    return _with_advantages(runs, [(loss - fmean(losses)) / spread for loss in losses], grad_log)
+    return _with_spread(runs, losses, grad_log, pstdev(losses) if standardise else 1)
 
 
 def _four_losses(answer: Answer) -> list[float]:
