@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 from l2s_lab.exercises import check, feedback
-from l2s_lab.exercises.checker import WRONG, cases, examine
+from l2s_lab.exercises.checker import WRONG, examine
 from l2s_lab.exercises.exercise import find
 from l2s_lab.exercises.guard import guarded
 from l2s_lab.exercises.stepped import with_stepper
+from l2s_lab.exercises.trial import cases
 from l2s_lab.exercises.values import near_miss, same, wrong_form
 
 UPDATE = find("04-update")
@@ -166,10 +167,13 @@ def test_the_smallest_failing_case_is_shown_with_both_results():
 
 
 def test_the_cases_are_seeded_and_an_instructor_can_change_them(monkeypatch):
-    usual = cases(UPDATE)
-    assert cases(UPDATE) == usual
+    def drawn():
+        return [case.arguments for case in cases(UPDATE)]
+
+    usual = drawn()
+    assert drawn() == usual
     monkeypatch.setenv("L2S_LAB_SEED", "private")
-    assert cases(UPDATE) != usual
+    assert drawn() != usual
 
 
 def test_hints_unfold_one_at_a_time_and_the_solution_can_be_withheld(monkeypatch):
@@ -185,9 +189,9 @@ def test_a_check_raises_under_a_grader_and_not_for_a_learner(monkeypatch, shown)
     def blank(slots, labels):
         raise NotImplementedError
 
-    with pytest.raises(feedback.NotAttempted):
+    with pytest.raises(AssertionError, match="00-count-outputs: not attempted"):
         check("00-count-outputs", blank)
-    with pytest.raises(feedback.WrongAnswer, match="single decisions"):
+    with pytest.raises(AssertionError, match="wrong.*single decisions"):
         check("00-count-outputs", lambda slots, labels: slots * labels)
     monkeypatch.delenv("PYTEST_CURRENT_TEST")
     check("00-count-outputs", blank)

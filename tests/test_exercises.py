@@ -1,17 +1,18 @@
 """What must hold for every exercise of every lesson."""
 
 import pkgutil
+from functools import cache
 from importlib import import_module
 from itertools import islice
 
 import pytest
 
 import l2s_lab.lessons
-from l2s_lab.exercises import Exercise
-from l2s_lab.exercises.checker import NOT_ATTEMPTED, SOLVED, WRONG, cases, drawn, examine
+from l2s_lab.exercises import Exercise, checker
+from l2s_lab.exercises.checker import NOT_ATTEMPTED, SOLVED, WRONG, Verdict, smallest_first
 from l2s_lab.exercises.feedback import feedback, illustrations
 from l2s_lab.exercises.stepped import with_stepper
-from l2s_lab.exercises.trial import attempt
+from l2s_lab.exercises.trial import attempt, cases
 from l2s_lab.exercises.values import brief
 
 LESSONS = {
@@ -25,6 +26,18 @@ LESSONS = {
 }
 EXERCISES = [exercise for exercises in LESSONS.values() for exercise in exercises]
 SLOW = {"10-features", "13-expert-iteration"}  # they train a model for each answer
+
+
+usual_cases = cache(cases)
+
+
+def examine(exercise, answer):
+    """All answers share the cases, which keep the results of the oracle and the known mistakes."""
+    return checker.examine(exercise, answer, usual_cases(exercise))
+
+
+def arguments(exercise):
+    return [case.arguments for case in smallest_first(usual_cases(exercise))]
 
 
 def each(exercises):
@@ -59,9 +72,9 @@ def test_each_mistake_fails_with_its_own_message(exercise):
 @each([e for e in EXERCISES if e.case and e.id not in SLOW])
 def test_each_mistake_is_common_among_an_instructors_cases(exercise):
     """At four cases a seed, on average, few seeds let a mistake through."""
-    theirs = [case for seed in ("one", "two") for case in drawn(exercise, seed)[::-1]]
+    theirs = [case for seed in ("one", "two") for case in cases(exercise, seed)[::-1]]
     for answer, _ in exercise.mistakes:
-        failing = (case for case in theirs if attempt(exercise, answer, case).fault)
+        failing = (case for case in theirs if attempt(case, answer).fault)
         assert len(list(islice(failing, 8))) == 8, answer.__name__
 
 
@@ -79,7 +92,7 @@ def test_the_blank_is_not_attempted_and_lazy_answers_fail(exercise):
 
 @each([e for e in EXERCISES if e.case and not e.use])
 def test_memorising_the_first_cases_fails(exercise):
-    shown = {brief(case): exercise.right(*case) for case in cases(exercise)[:5]}
+    shown = {brief(case): exercise.right(*case) for case in arguments(exercise)[:5]}
     first = next(iter(shown.values()))
     assert examine(exercise, lambda *case: shown.get(brief(case), first)).status == WRONG
 
@@ -87,11 +100,11 @@ def test_memorising_the_first_cases_fails(exercise):
 @each([e for e in EXERCISES if e.reveal or e.picture])
 def test_pictures_and_rewards_are_drawn(exercise):
     if exercise.picture:
-        for case in cases(exercise)[::20]:
+        for case in arguments(exercise)[::20]:
             assert exercise.picture(*case)._repr_mimebundle_()
     if exercise.reveal:
         answer = exercise.alternatives[0]
-        shown = illustrations(exercise, answer, examine(exercise, answer))
+        shown = illustrations(exercise, answer, Verdict(SOLVED))
         assert not all(isinstance(item, str) for item in shown), shown
 
 

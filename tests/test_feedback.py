@@ -17,6 +17,7 @@ IMPORTS = """
 from l2s_lab.learning import *
 from l2s_lab.search import *
 from l2s_lab.tasks import *
+from l2s_lab.tasks.labelling import agrees
 from l2s_lab.tasks.parsing import is_projective
 from l2s_lab.tasks.spans import spans
 """
@@ -43,6 +44,7 @@ def edited(exercise, old, new):
         ("01-back-pointers", "f = lambda node: [n.action for n in node.path()[1:]]"),
         ("01-reachable", "f = lambda problem: set(state_graph(problem))"),
         ("02-enqueue", "f = lambda queue, children, width: beam(width)(queue, children)"),
+        ("03-is-good", "f = lambda state, gold: agrees(state, gold)"),
         ("04-update", "f = lambda sibs, node, queue: mean_update(sibs, [node, *queue])"),
         (
             "04-loop",

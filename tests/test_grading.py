@@ -92,10 +92,10 @@ def submissions(released):
     nb = answered(released)
     cell(nb, f"answer-{BEST}").source = (
         "from unittest.mock import patch\n"
-        "from l2s_lab.exercises import checker, exercise\n"
+        "from l2s_lab.exercises import checker, exercise, trial\n"
         f"best = exercise.find({BEST!r})\n"
         "with patch.dict('os.environ', L2S_LAB_SEED=''):\n"
-        "    seen = [best.right(*case) for case in checker.cases(best)]\n"
+        "    seen = [c.solved() for c in checker.smallest_first(trial.cases(best))]\n"
         f"{find(BEST).right.__name__} = lambda *case: seen.pop(0)"
     )
     yield "memorised", nb, [0, 0, 0, 0]

@@ -18,8 +18,8 @@ from mutation import function, mutants, rewritten
 from test_exercises import LESSONS, each
 
 from l2s_lab.exercises import Exercise
-from l2s_lab.exercises.checker import cases
-from l2s_lab.exercises.trial import attempt
+from l2s_lab.exercises.checker import smallest_first
+from l2s_lab.exercises.trial import attempt, cases
 
 NOTES = {
     exercise: notes
@@ -31,19 +31,18 @@ pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning", "ignore::Runtim
 
 
 def survivors(exercise, further=(), generated=True):
-    drawn = cases(exercise)
+    drawn = smallest_first(cases(exercise))
     sources = mutants(exercise) if generated else {}
     sources |= {change: rewritten(exercise, change) for change in further}
     answers = {name: function(exercise, source) for name, source in sources.items()}
     assert not any(
-        attempt(exercise, function(exercise, "\n".join(exercise.source())), case).fault
-        for case in drawn[:3]
+        attempt(case, function(exercise, "\n".join(exercise.source()))).fault for case in drawn[:3]
     )
     mixed = [case for i in range(12) for case in drawn[i::12]]  # every size comes early
     return {
         name
         for name, answer in answers.items()
-        if not any(attempt(exercise, answer, case).fault for case in mixed)
+        if not any(attempt(case, answer).fault for case in mixed)
     }
 
 

@@ -23,6 +23,7 @@ lessons = pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
 # `make test` runs the lessons of the lecture, 00 to 07.
 RUNS = [pytest.param(s, id=s.stem, marks=[pytest.mark.slow] * (s.stem > "08")) for s in SOURCES]
 WATCH = (ROOT / "tests" / "reopening.py").read_text(encoding="utf-8")
+QUICK = "%xmode Plain\nimport quick_start\n"  # Each blank's full traceback is slow to colour.
 
 
 def failing_cells(notebook, folder):
@@ -30,7 +31,7 @@ def failing_cells(notebook, folder):
     nbformat.write(notebook, folder / "lesson.ipynb")
     command = [sys.executable, "-m", "pytest", "--nbval-lax", "--nbval-current-env"]
     command += ["--nbval-cell-timeout=600", "--junitxml=report.xml", "lesson.ipynb"]
-    command += ["-p", "nbval_outputs"]
+    command += ["--disable-plugin-autoload", "--assert=plain", "-p", "nbval_outputs"]
     paths = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(ROOT / "tests")]))
     env = os.environ | {"L2S_LAB_STATIC": "1", "PYTHONPATH": paths}
     for _ in range(2):  # a starting kernel dies if another worker takes one of its ports
@@ -66,7 +67,7 @@ def test_only_blank_answers_fail_and_every_claim_holds(source, tmp_path):
     """Each exercise runs solved and then blank, which spares training every model twice."""
     notebook, solved = build(source, claims=True), build(source, solved=True).cells
     tags = {cell.id: cell.metadata.get("tags", ()) for cell in notebook.cells}
-    missing, cells = lesson_outputs.missing(source), [new_code_cell(WATCH)]
+    missing, cells = lesson_outputs.missing(source), [new_code_cell(QUICK + WATCH)]
     for cell in notebook.cells:
         if "answer" in tags[cell.id]:
             pair = [c for c in solved if c.metadata.get("exercise") == cell.metadata.exercise]
@@ -78,7 +79,7 @@ def test_only_blank_answers_fail_and_every_claim_holds(source, tmp_path):
     notebook.cells = [*cells, new_code_cell("assert not _spoilt(), _spoilt()")]
     failures = failing_cells(notebook, tmp_path)
     for check in (name for name in tags if "check" in tags[name]):
-        assert "NotAttempted" in failures.pop(check)
+        assert f"{check.removeprefix('check-')}: not attempted" in failures.pop(check)
     assert not failures, "\n\n".join(failures.values())
     outputs = outputs_of(notebook, tmp_path)
     assert "The demonstration could not finish" not in json.dumps(outputs)

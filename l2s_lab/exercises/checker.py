@@ -1,32 +1,21 @@
 """Decide whether an answer is solved, wrong or not attempted, and why."""
 
 import inspect
-import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import product
-from random import Random
 from typing import Any
 
 from l2s_lab.exercises.diagnosis import diagnose
 from l2s_lab.exercises.exercise import Answer, Exercise
 from l2s_lab.exercises.guard import Outcome, guarded
-from l2s_lab.exercises.trial import (
-    DIFFERS,
-    MISSED,
-    UNKNOWN,
-    Trial,
-    argument_names,
-    assess,
-    attempt,
-    expected,
-)
-from l2s_lab.exercises.twins import HeldTwins
-from l2s_lab.exercises.values import CLOSE, NONE, brief, differences, same
+from l2s_lab.exercises.trial import DIFFERS, MISSED, UNKNOWN, Case, Trial, assess, attempt, cases
+from l2s_lab.exercises.twins import twin_relied_on
+from l2s_lab.exercises.values import CLOSE, NONE, brief, differences
 
 SOLVED, WRONG, NOT_ATTEMPTED, NOT_CHECKED = "solved", "wrong", "not attempted", "not checked"
-SIZES, CASES_PER_SIZE, MAX_SECONDS = range(1, 6), 12, 15
+MAX_SECONDS = 15
+START = "Replace `raise NotImplementedError` in the cell above, run that cell, then run this one."
 
 
 @dataclass
@@ -42,49 +31,25 @@ class Verdict:
     stepper: Any = None  # a run that meets this case, beside the correct run
     results: list[Any] = field(default_factory=list)  # of a solved exercise, on the cases as drawn
 
-
-def drawn(exercise: Exercise, seed: str | None = None) -> list[tuple[Any, ...]]:
-    """The arguments that an answer is tried on, as drawn. The default seed is L2S_LAB_SEED."""
-    if exercise.case is None:
-        return [()]
-    return [exercise.case(Random(own), size) for size, own in sizes_and_seeds(exercise, seed)]
+    @property
+    def reason(self) -> str:
+        return self.misconception or self.message
 
 
-def sizes_and_seeds(exercise: Exercise, seed: str | None = None) -> list[tuple[int, str]]:
-    """The size and the seed of each case. Private homework stores results in this order."""
-    seed = os.environ.get("L2S_LAB_SEED", "") if seed is None else seed
-    draws = product(SIZES, range(CASES_PER_SIZE))
-    return [(size, f"{exercise.id} {seed} {size} {i}") for size, i in draws]
-
-
-def cases(exercise: Exercise) -> list[tuple[Any, ...]]:
-    """The arguments that an answer is tried on, smallest first."""
-    arguments = drawn(exercise)
-    return [arguments[at] for at in smallest_first(arguments)]
-
-
-def smallest_first(arguments: Sequence[tuple[Any, ...]]) -> list[int]:
-    """The order in which to try cases from `drawn`."""
-    sizes = [(at // CASES_PER_SIZE, len(brief(case))) for at, case in enumerate(arguments)]
-    return sorted(range(len(sizes)), key=sizes.__getitem__)
-
-
-def examine(
-    exercise: Exercise, answer: Answer, on: Sequence[tuple[Any, ...]] | None = None
-) -> Verdict:
-    """Try an answer on every case, or `on` these from `drawn`."""
+def examine(exercise: Exercise, answer: Answer, on: Sequence[Case] = ()) -> Verdict:
+    """Try an answer on the exercise's cases, or else `on` these."""
     try:
-        return _examine(exercise, answer, on or drawn(exercise))
+        return _examine(exercise, answer, on or cases(exercise))
     except Exception as error:  # The learner's code is guarded, so the check itself raised this.
         return broken(error)
 
 
 def judged(exercise: Exercise, results: Sequence[Any], seed: str) -> Verdict:
-    """The verdict on results that an answer gave elsewhere, one for each case from `drawn`."""
-    on = drawn(exercise, seed)
-    trials = [assess(exercise, on[at], Outcome(results[at])) for at in smallest_first(on)]
+    """The verdict on results that an answer gave elsewhere, one for each case of this seed."""
+    given = dict(zip(cases(exercise, seed), results, strict=True))
+    trials = [assess(case, Outcome(given[case])) for case in smallest_first(given)]
     if failed := next((trial for trial in trials if trial.fault), None):
-        return wrong_on(exercise, failed, diagnose(exercise, trials), stopped=False)
+        return wrong_on(failed, diagnose(exercise, trials), stopped=False)
     return Verdict(SOLVED, f"Right on all {len(trials)} private cases." if exercise.case else "")
 
 
@@ -94,13 +59,16 @@ def broken(error: Exception) -> Verdict:
     return Verdict(NOT_CHECKED, f"{message}Please report it: `{error!r}`")
 
 
-def _examine(exercise: Exercise, answer: Answer, on: Sequence[tuple[Any, ...]]) -> Verdict:
-    if complaint := _wrong_signature(exercise, answer):
-        return Verdict(WRONG, complaint)
-    trials, order, deadline = [], smallest_first(on), time.process_time() + MAX_SECONDS
-    for at in order:
-        trials.append(attempt(exercise, answer, on[at]))
-        if trials[-1].outcome.stopped:
+def _examine(exercise: Exercise, answer: Answer, on: Sequence[Case]) -> Verdict:
+    try:
+        inspect.signature(answer).bind(*inspect.signature(exercise.right).parameters)
+    except (TypeError, ValueError):
+        wanted = exercise.source()[0].splitlines()[0]
+        return Verdict(WRONG, f"The answer must be a function that begins `{wanted}`")
+    trials, deadline = [], time.process_time() + MAX_SECONDS
+    for case in smallest_first(on):
+        trials.append(attempt(case, answer))
+        if stopped := trials[-1].outcome.stopped:
             break
         if time.process_time() > deadline:
             message = f"Your code is too slow: these small cases took over {MAX_SECONDS} seconds."
@@ -109,64 +77,47 @@ def _examine(exercise: Exercise, answer: Answer, on: Sequence[tuple[Any, ...]]) 
         message = f"Your answer calls `{blank}`, which is still blank. "
         return Verdict(WRONG, message + "Write that function, run its cell, then check this again.")
     if all(trial.outcome.error is NotImplementedError for trial in trials):
-        return Verdict(NOT_ATTEMPTED)
+        return Verdict(NOT_ATTEMPTED, START)
     if failed := next((trial for trial in trials if trial.fault), None):
-        stopped = trials[-1].outcome.stopped
-        return wrong_on(exercise, failed, "" if stopped else diagnose(exercise, trials), stopped)
-    if twin := _twin_relied_on(exercise, answer, trials):
+        return wrong_on(failed, "" if stopped else diagnose(exercise, trials), stopped)
+    if exercise.twins and (twin := twin_relied_on(exercise.twins, answer, trials)):
         message = f"Your results are right, but the library's `{twin}` finds them for you. "
         return Verdict(WRONG, message + "That is the part to write here, so do without it.")
     message = f"Right on all {len(trials)} cases." if exercise.case else ""
-    results = [trials[order.index(at)].outcome.value for at in range(len(on))]
-    return Verdict(SOLVED, message, results=results)
+    results = {trial.case: trial.outcome.value for trial in trials}
+    return Verdict(SOLVED, message, results=[results[case] for case in on])
 
 
-def wrong_on(exercise: Exercise, trial: Trial, misconception: str, stopped: bool) -> Verdict:
+def smallest_first(drawn: Iterable[Case]) -> list[Case]:
+    """The order in which cases are tried, so that the one which is shown is easy to read."""
+    return sorted(drawn, key=lambda case: (case.size, case.length))
+
+
+def wrong_on(trial: Trial, misconception: str, stopped: bool) -> Verdict:
     """The verdict that shows this failed trial."""
     vague = trial.fault in (DIFFERS, CLOSE) or trial.fault.startswith((NONE, MISSED))
     message = "" if misconception and vague else trial.fault
-    return Verdict(WRONG, message, misconception, trial.arguments, _facts(exercise, trial), stopped)
+    facts = _facts(trial.case, trial.outcome)
+    return Verdict(WRONG, message, misconception, trial.case.arguments, facts, stopped)
 
 
-def _wrong_signature(exercise: Exercise, answer: Answer) -> str:
-    wanted = exercise.source()[0].splitlines()[0]
-    try:
-        inspect.signature(answer).bind(*inspect.signature(exercise.right).parameters)
-    except (TypeError, ValueError):
-        return f"The answer must be a function that begins `{wanted}`"
-    return ""
-
-
-def _twin_relied_on(exercise: Exercise, answer: Answer, trials: list[Trial]) -> str:
-    twins = HeldTwins(exercise.twins, answer)
-    for trial in trials if exercise.twins else ():
-        again = attempt(exercise, answer, trial.arguments, twins.holding())
-        if again.outcome.stopped:
-            break
-        if twins.called and not again.outcome.error:
-            unjudged = expected(exercise, trial.arguments) is UNKNOWN
-            if again.fault or (unjudged and not same(again.outcome.value, trial.outcome.value)):
-                return twins.called
-    return ""
-
-
-def _facts(exercise: Exercise, trial: Trial) -> dict[str, str]:
+def _facts(case: Case, outcome: Outcome) -> dict[str, str]:
     """The failing case. For a prediction or a counter-example, the right result stays hidden."""
-    names, outcome = argument_names(exercise, trial.arguments), trial.outcome
-    code, returned = exercise.kind == "code", not outcome.error or outcome.value is not None
+    exercise, result = case.exercise, outcome.value
+    code, returned = exercise.kind == "code", not outcome.error or result is not None
     facts = {
-        "Input": "\n".join(f"{name} = {brief(v)}" for name, v in zip(names, trial.arguments)),
+        "Input": "\n".join(f"{name} = {brief(v)}" for name, v in zip(case.names(), case.arguments)),
         "Where": outcome.where,
         "You printed": outcome.printed.rstrip(),
     }
     if returned:
         # With a `use`, the result is what the check made of the answer, not what that returned.
         label = "With your code" if code and exercise.use and not outcome.error else "Your result"
-        facts[label] = guarded(lambda: brief(outcome.value), None).value
+        facts[label] = guarded(lambda: brief(result)).value
     # If `use` refused what the answer returned, the expected result is not of the same form.
     refused = outcome.error and returned
-    if code and not refused and (wanted := expected(exercise, trial.arguments)) is not UNKNOWN:
-        facts["Expected" if exercise.oracle else "One right result"] = brief(wanted)
+    if code and not refused and case.expected is not UNKNOWN:
+        facts["Expected" if exercise.oracle else "One right result"] = brief(case.expected)
         if exercise.oracle and not outcome.error:
-            facts["Differences"] = guarded(lambda: differences(outcome.value, wanted), None).value
+            facts["Differences"] = guarded(lambda: differences(result, case.expected)).value
     return {label: text for label, text in facts.items() if text}

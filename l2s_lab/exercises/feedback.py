@@ -23,24 +23,11 @@ BANNERS = {
 }
 VERDICT_MIME = "application/vnd.l2s-lab.verdict+json"  # holds `exercise`, `status` and `message`
 RESULTS_MIME = "application/vnd.l2s-lab.results+json"  # `text` is a sealed exercise's report
-START = "Replace `raise NotImplementedError` in the cell above, run that cell, then run this one."
 PRE = (
     "margin:0;padding:0;border:0;background:none;color:inherit;"
     "white-space:pre-wrap;word-break:normal;overflow-wrap:anywhere"
 )
 _compile_errors: dict[str, BaseException | None] = {}  # For each function, of its latest cell.
-
-
-class NotAttempted(AssertionError):
-    """A check found a blank answer. Raised only under a grader."""
-
-
-class WrongAnswer(AssertionError):
-    """A check found a wrong answer. Raised only under a grader."""
-
-
-class NotChecked(AssertionError):
-    """The check itself failed. Raised only under a grader."""
 
 
 def check(exercise_id: str, answer: Answer) -> None:
@@ -63,13 +50,12 @@ def check(exercise_id: str, answer: Answer) -> None:
             display(HTML(f"<p>{_prose(item)}</p>") if isinstance(item, str) else item)
     graded = os.environ.keys() & {"PYTEST_CURRENT_TEST", "NBGRADER_EXECUTION"}
     if graded and verdict.status != SOLVED:
-        failure = {WRONG: WrongAnswer, NOT_ATTEMPTED: NotAttempted, NOT_CHECKED: NotChecked}
-        raise failure[verdict.status](f"{exercise.id}: {summary(verdict)}")
+        raise AssertionError(f"{exercise.id}: {verdict.status}. {verdict.reason}")
 
 
 def bundle(exercise: Exercise, verdict: Verdict) -> dict[str, Any]:
     """The verdict as data, as HTML and as text."""
-    message = summary(verdict)
+    message = verdict.reason
     return {
         VERDICT_MIME: {"exercise": exercise.id, "status": verdict.status, "message": message},
         "text/html": feedback(exercise, verdict),
@@ -110,17 +96,10 @@ def _syntax_error(answer: Answer) -> Verdict | None:
     return Verdict(WRONG, message + "Correct it, run that cell again, then run this one.")
 
 
-def summary(verdict: Verdict) -> str:
-    """The verdict's reason, in plain text."""
-    return START if verdict.status == NOT_ATTEMPTED else verdict.misconception or verdict.message
-
-
 def feedback(exercise: Exercise, verdict: Verdict) -> str:
     """The verdict as HTML, with the hints and the solution folded away."""
     banner, colour = BANNERS[verdict.status]
-    said = {SOLVED: [verdict.message, exercise.moral], NOT_ATTEMPTED: [START]}.get(
-        verdict.status, [verdict.message, verdict.misconception]
-    )
+    said = [verdict.message, exercise.moral if verdict.status == SOLVED else verdict.misconception]
     parts = [f"<div><strong>{banner}</strong> · {escape(exercise.title)}</div>"]
     parts += [f'<div style="margin-top:4px">{_prose(text)}</div>' for text in said if text]
     if verdict.facts:
@@ -152,7 +131,7 @@ def illustrations(exercise: Exercise, answer: Answer, verdict: Verdict) -> list[
     if verdict.status != WRONG or verdict.arguments is None:
         return []
     picture, arguments = exercise.picture, verdict.arguments
-    drawn = guarded(lambda: picture(*arguments), None, seconds=10).value if picture else None
+    drawn = guarded(lambda: picture(*arguments), seconds=10).value if picture else None
     shown = [] if drawn is None else [drawn]
     if verdict.stepper:
         said = "Here is your code beside the correct run, opened where the two first differ."

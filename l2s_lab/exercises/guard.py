@@ -8,18 +8,23 @@ import builtins
 import ctypes
 import io
 import linecache
+import os
 import threading
 import time
 import traceback
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from functools import cache
+from types import CodeType
 from typing import Any
 from unittest.mock import patch
 
 import psutil
 
 MAX_BYTES, MAX_PRINTED = 200_000_000, 2_000
+ENDLESS = "Your code calls itself without end. Does every call get closer to a base case?"
+_process = cache(psutil.Process)
 
 
 @dataclass
@@ -34,11 +39,6 @@ class Outcome:
     stopped: bool = False
     said: str = ""  # the exception, as Python prints it
     blank: str = ""  # another function of the learner's, which was called but is not yet written
-
-    def same_error(self, other: "Outcome") -> bool:
-        return self.error is other.error and (
-            self.error is not Complaint or self.said == other.said
-        )
 
 
 class Complaint(Exception):
@@ -62,27 +62,27 @@ class _Printed(io.StringIO):
         return len(text)
 
 
-def guarded(call: Callable[[], Any], answer: object, seconds: float = 3) -> Outcome:
+def guarded(call: Callable[[], Any], answer: object = None, seconds: float = 3) -> Outcome:
     """Run `call`, which uses the learner's `answer`, for at most this much processor time."""
     outcome, printed = Outcome(), _Printed()
 
     def work() -> None:
+        nonlocal outcome
         try:
             outcome.value = call()
         except BaseException as error:
-            outcome.error = type(error)
-            outcome.said = "".join(traceback.format_exception_only(error)).strip()[:400]
-            outcome.problem = _plain(error) or f"Your code raised {outcome.said}"
-            outcome.where = _own_lines(error, getattr(answer, "__globals__", None))
-            outcome.blank = _blank_helper(error, answer)
+            outcome = _failure(error, answer)
 
-    worker, process = threading.Thread(target=work, daemon=True), psutil.Process()
+    worker, process = threading.Thread(target=work, daemon=True), _process(os.getpid())
     memory, cpu, clock = process.memory_info().rss, time.process_time(), time.monotonic()
     reason = ""
     with redirect_stdout(printed), redirect_stderr(printed), patch.object(builtins, "input", _ask):
         worker.start()
         try:
-            while not reason and _still_running(worker):
+            while not reason:
+                worker.join(0.02)
+                if not worker.is_alive():
+                    break
                 if process.memory_info().rss - memory > MAX_BYTES:
                     reason = "kept taking more memory"
                 elif time.process_time() - cpu > seconds or time.monotonic() - clock > 5 * seconds:
@@ -95,43 +95,37 @@ def guarded(call: Callable[[], Any], answer: object, seconds: float = 3) -> Outc
                     worker.join(0.5)
     if reason:
         problem = f"Your code {reason}, so it was stopped. Is there a loop that never ends?"
-        outcome = Outcome(problem=problem, error=_Stop, where=outcome.where, stopped=True)
+        return Outcome(None, problem, _Stop, outcome.where, printed.getvalue(), stopped=True)
     outcome.printed = printed.getvalue()
     return outcome
-
-
-def _still_running(worker: threading.Thread) -> bool:
-    worker.join(0.02)
-    return worker.is_alive()
 
 
 def _ask(prompt: object = "") -> str:
     raise RuntimeError("an answer takes its input from its arguments, not from input()")
 
 
-def _plain(error: BaseException) -> str:
-    if isinstance(error, RecursionError):
-        return "Your code calls itself without end. Does every call get closer to a base case?"
-    if isinstance(error, SystemExit):
-        return "Your code tried to exit Python. Use `return` to give the result."
-    return str(error) if isinstance(error, Complaint) else ""
+def _failure(error: BaseException, answer: object) -> Outcome:
+    said = "".join(traceback.format_exception_only(error)).strip()[:400]
+    outcome = Outcome(problem=f"Your code raised {said}", error=type(error), said=said)
+    frames = list(traceback.walk_tb(error.__traceback__))
+    namespace = getattr(answer, "__globals__", {})
+    lines = [_line(frame.f_code, at) for frame, at in frames if frame.f_globals is namespace]
+    outcome.where = "\n".join(list(dict.fromkeys(lines))[-4:])
+    match error:
+        case Complaint():
+            outcome.problem = str(error) or outcome.problem
+        case RecursionError():
+            outcome.problem = ENDLESS
+        case SystemExit():
+            outcome.problem = "Your code tried to exit Python. Use `return` to give the result."
+        case NotImplementedError():
+            last, _ = frames[-1]
+            name = last.f_code.co_name
+            if last.f_globals is namespace and namespace.get(name, answer) is not answer:
+                outcome.blank = name
+    return outcome
 
 
-def _blank_helper(error: BaseException, answer: object) -> str:
-    """The name of the learner's function that raised NotImplementedError, unless it is `answer`."""
-    if not isinstance(error, NotImplementedError):
-        return ""
-    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-    name, namespace = frame.f_code.co_name, getattr(answer, "__globals__", {})
-    is_another = frame.f_globals is namespace and namespace.get(name, answer) is not answer
-    return name if is_another else ""
-
-
-def _own_lines(error: BaseException, namespace: object) -> str:
-    lines = [
-        f"line {number}, in {frame.f_code.co_name}:  "
-        + linecache.getline(frame.f_code.co_filename, number or 0).strip()
-        for frame, number in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals is namespace
-    ]
-    return "\n".join(list(dict.fromkeys(lines))[-4:])
+def _line(code: CodeType, number: int | None) -> str:
+    text = linecache.getline(code.co_filename, number or 0).strip()
+    return f"line {number}, in {code.co_name}:  {text}"

@@ -8,20 +8,15 @@ cases, and the grader judges those outside the student's kernel.
 import inspect
 import json
 from collections.abc import Mapping, Sequence, Set
-from contextlib import suppress
-from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
-from l2s_lab.exercises.checker import NOT_CHECKED, SOLVED, WRONG, Verdict, drawn, examine
+from l2s_lab.exercises.checker import NOT_CHECKED, SOLVED, WRONG, Verdict, examine
 from l2s_lab.exercises.exercise import Answer, Exercise
 from l2s_lab.exercises.guard import Complaint
-from l2s_lab.exercises.trial import UNKNOWN
-from l2s_lab.exercises.values import NONE, plain, same, unchanged
-
-__all__ = ["Sealed"]
+from l2s_lab.exercises.trial import UNKNOWN, cases
+from l2s_lab.exercises.values import NONE, plain, same
 
 MAX_CHARACTERS = 5_000_000  # of the results of all cases
 LATER = "It is marked after you hand it in."
@@ -55,7 +50,7 @@ class Sealed(Exercise):
         signature = inspect.Signature([inspect.Parameter(name, kind) for name in self.parameters])
         right.__name__, right.__doc__ = self.function, self.task
         vars(right)["__signature__"] = signature
-        self.right, self.oracle = right, self._recorded if self.exact else _unknown
+        self.right, self.oracle = right, lambda *arguments: UNKNOWN
         super().__post_init__()
 
     def source(self) -> tuple[str, str]:
@@ -63,15 +58,16 @@ class Sealed(Exercise):
 
     def examine(self, answer: Answer) -> Verdict:
         """The verdict on the visible cases. A result that only the grader can judge gets none."""
-        visible = [case for case, _ in self._table] or drawn(self, seed="")
+        visible, ours = cases(self, seed=""), loads(self.results)
+        for case, result in zip(visible, ours if self.exact else ()):
+            case.expected = result
         verdict = _portable(examine(self, answer, visible))
         if verdict.status != SOLVED:
             return verdict
-        ours = [result for _, result in self._table]
-        if ours and None not in ours and None in verdict.results:
-            return Verdict(WRONG, NONE)
-        if not self._table:
+        if not ours:
             return Verdict(NOT_CHECKED, f"Your answer runs. {LATER}")
+        if None in verdict.results and None not in ours:
+            return Verdict(WRONG, NONE)
         if differ := sum(not same(*pair) for pair in zip(verdict.results, ours)):
             said = f"Your result differs from ours on {differ} of {len(visible)} visible cases"
             return Verdict(NOT_CHECKED, f"{said}, but more than one result can be right. {LATER}")
@@ -82,23 +78,10 @@ class Sealed(Exercise):
         """For the grader: the verdict so far, and any results on the private cases."""
         if visible.stopped:
             return visible, ""
-        blind = copy(self)
-        blind.oracle = _unknown
-        private = _portable(examine(blind, answer))
+        private = _portable(examine(self, answer))
         if private.status == SOLVED:
             return visible, dumps(private.results)
         return visible if visible.status == WRONG else private, ""
-
-    @cached_property
-    def _table(self) -> list[tuple[tuple[Any, ...], Any]]:
-        return list(zip(drawn(self, seed=""), loads(self.results)))
-
-    def _recorded(self, *arguments: Any) -> Any:
-        for case, result in self._table:
-            with suppress(ValueError):  # Comparing objects that hold arrays can raise.
-                if unchanged(case, arguments):
-                    return result
-        return UNKNOWN
 
 
 def dumps(results: Sequence[Any]) -> str:
@@ -139,9 +122,5 @@ def _portable(verdict: Verdict) -> Verdict:
     try:
         dumps(verdict.results)
     except (Complaint, RecursionError, ValueError) as error:
-        return replace(verdict, status=WRONG, message=str(error), results=[])
+        return Verdict(WRONG, str(error))
     return verdict
-
-
-def _unknown(*arguments: Any) -> Any:
-    return UNKNOWN

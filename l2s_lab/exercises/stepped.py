@@ -6,10 +6,10 @@ from itertools import islice, product
 from random import Random
 from typing import Any, NamedTuple
 
-from l2s_lab.exercises.checker import SIZES, WRONG, Verdict, sizes_and_seeds, wrong_on
+from l2s_lab.exercises.checker import WRONG, Verdict, wrong_on
 from l2s_lab.exercises.exercise import Answer, Exercise
 from l2s_lab.exercises.guard import Complaint, guarded
-from l2s_lab.exercises.trial import attempt
+from l2s_lab.exercises.trial import SIZES, Case, attempt, cases
 from l2s_lab.exercises.values import fresh
 from l2s_lab.views.compare import side_by_side
 from l2s_lab.views.panels import Frame
@@ -21,7 +21,7 @@ MAX_STEPS, TRIES_PER_SIZE = 30, 4
 class _Record(NamedTuple):
     frames: list[Frame]
     about: str
-    cases: list[tuple[Any, ...]]  # those that the run gave the answer, in order
+    calls: list[tuple[Any, ...]]  # the arguments that the run gave the answer, in order
 
 
 def with_stepper(exercise: Exercise, answer: Answer, verdict: Verdict) -> Verdict:
@@ -36,9 +36,9 @@ def with_stepper(exercise: Exercise, answer: Answer, verdict: Verdict) -> Verdic
         frames, parting = side_by_side(yours.frames, correct.frames, correct.about)
         if parting is None or not yours.frames:
             continue
-        for case in yours.cases:
-            if (trial := attempt(exercise, answer, case)).fault:
-                shown = wrong_on(exercise, trial, verdict.misconception, trial.outcome.stopped)
+        for arguments in yours.calls:
+            if (trial := attempt(Case(exercise, arguments), answer)).fault:
+                shown = wrong_on(trial, verdict.misconception, trial.outcome.stopped)
                 return replace(shown, stepper=Stepper(frames, parting))
     return verdict
 
@@ -47,9 +47,7 @@ def _tries(exercise: Exercise, answer: Answer) -> Iterator[tuple[int, int | str]
     """The sizes and seeds of runs to try: a few of each size, then those of the failing cases."""
     if exercise.stepped and exercise.case:
         yield from product(SIZES, range(TRIES_PER_SIZE))
-        for size, seed in sizes_and_seeds(exercise):
-            if attempt(exercise, answer, exercise.case(Random(seed), size)).fault:
-                yield size, seed
+        yield from ((c.size, c.seed) for c in cases(exercise) if attempt(c, answer).fault)
 
 
 def _record(exercise: Exercise, answer: Answer, seed: int | str, size: int) -> _Record:

@@ -6,43 +6,42 @@ only prints the twin's result, or asserts that it agrees, does not.
 """
 
 import inspect
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from types import CodeType, FrameType
 from typing import Any
 
 from l2s_lab.exercises.exercise import Answer
+from l2s_lab.exercises.trial import UNKNOWN, Trial, attempt
+from l2s_lab.exercises.values import same
 
 
-class HeldTwins:
-    """Repeats each twin's first call, whenever the answer's own code calls that twin."""
+def twin_relied_on(twins: Sequence[Answer], answer: Answer, trials: Sequence[Trial]) -> str:
+    """The name of the twin without which the answer would not have passed these trials, if any."""
+    names = {_code(twin): twin.__qualname__ for twin in twins}
+    first_calls: dict[CodeType, dict[str, Any]] = {}
+    called = ""
 
-    def __init__(self, twins: Sequence[Answer], answer: Answer) -> None:
-        self._names = {_code(twin): twin.__qualname__ for twin in twins}
-        self._first: dict[CodeType, dict[str, Any]] = {}
-        self._answer = answer
-        self.called = ""  # the name of the twin that was called last
-
-    @contextmanager
-    def holding(self) -> Iterator[None]:
-        before = sys.gettrace()
-        sys.settrace(self._on_call)
-        try:
-            yield
-        finally:
-            sys.settrace(before)
-
-    def _on_call(self, frame: FrameType, event: str, arg: object) -> None:
-        code, namespace = frame.f_code, getattr(self._answer, "__globals__", None)
-        if code not in self._names or not frame.f_back:
+    def repeat_first_call(frame: FrameType, event: str, arg: object) -> None:
+        nonlocal called
+        code, namespace = frame.f_code, getattr(answer, "__globals__", None)
+        if code not in names or not frame.f_back:
             return
-        if frame.f_back.f_globals is namespace or code is getattr(self._answer, "__code__", None):
-            self.called = self._names[code]
+        if frame.f_back.f_globals is namespace or code is getattr(answer, "__code__", None):
+            called = names[code]
             # A constructor must still fill in its own `self`.
-            names = inspect.getargs(code).args[code.co_name == "__init__" :]
-            given = {name: frame.f_locals[name] for name in names}
-            frame.f_locals.update(self._first.setdefault(code, given))
+            parameters = inspect.getargs(code).args[code.co_name == "__init__" :]
+            given = {name: frame.f_locals[name] for name in parameters}
+            frame.f_locals.update(first_calls.setdefault(code, given))
+
+    for case, before, _ in trials:
+        _, again, fault = attempt(case, answer, trace=repeat_first_call)
+        if again.stopped:
+            break
+        if not called or again.error:
+            continue
+        if fault or (case.expected is UNKNOWN and not same(again.value, before.value)):
+            return called
+    return ""
 
 
 def _code(twin: Any) -> CodeType:

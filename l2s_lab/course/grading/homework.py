@@ -26,11 +26,11 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 from l2s_lab.course.grading.excerpt import Modules, Statement
 from l2s_lab.course.scopes import bound
-from l2s_lab.exercises.checker import SOLVED, drawn, judged
+from l2s_lab.exercises.checker import SOLVED, judged
 from l2s_lab.exercises.exercise import Exercise, find
 from l2s_lab.exercises.guard import Complaint
 from l2s_lab.exercises.sealed import dumps, loads
-from l2s_lab.exercises.trial import expected, solved
+from l2s_lab.exercises.trial import cases
 
 LESSON = "the lesson"
 HEADER = '"""For a homework\'s notebook. Keep this file beside it."""'
@@ -201,10 +201,10 @@ def _sealed(exercise: Exercise, parts: Mapping[str, ast.expr]) -> str:
 
 def _results(exercise: Exercise) -> str:
     """The results to hand out, having made sure that the grader would accept the solution's."""
-    visible = drawn(exercise, seed="")
+    visible = cases(exercise, seed="")
     try:
-        ours = dumps([solved(exercise, case) for case in visible])
-        wanted = dumps([expected(exercise, case) for case in visible])
+        ours = dumps([case.solved() for case in visible])
+        wanted = dumps([case.expected for case in visible])
     except Complaint as error:
         advice = "Give it a `use` that returns plain data."
         raise ValueError(f"{exercise.id} cannot be kept private. {error} {advice}") from error
@@ -212,7 +212,7 @@ def _results(exercise: Exercise) -> str:
         raise ValueError(f"The solution or oracle of {exercise.id} raised {error!r}.") from error
     if (verdict := judged(exercise, loads(ours), seed="")).status != SOLVED:
         raise ValueError(f"The solution of {exercise.id} fails its own check. {verdict.message}")
-    if exercise.case and _shape(visible) == _shape(drawn(exercise, seed="another")):
+    if exercise.case and fingerprint(exercise.id) == fingerprint(exercise.id, seed="another"):
         raise ValueError(f"{exercise.id} has no private cases: its `case` must draw from `rng`.")
     return wanted if exercise.case else "[]"
 
@@ -246,9 +246,10 @@ def _try_out(
             )
 
 
-def fingerprint(exercise: str) -> str:
-    """A digest of the visible cases, the same in every process."""
-    return sha256(_shape(drawn(find(exercise), seed="")).encode()).hexdigest()
+def fingerprint(exercise: str, seed: str = "") -> str:
+    """A digest of the cases, by default the visible ones. It is the same in every process."""
+    arguments = [case.arguments for case in cases(find(exercise), seed)]
+    return sha256(_shape(arguments).encode()).hexdigest()
 
 
 def _shape(value: Any, depth: int = 8) -> str:

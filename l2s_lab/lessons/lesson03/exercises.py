@@ -23,6 +23,7 @@ from l2s_lab.lessons.real_words import watch_laso
 from l2s_lab.search import Example, Node, beam, expand, find_error, root, siblings
 from l2s_lab.search.problem import State
 from l2s_lab.tasks import AnyOrderLabelling, Labelled, Labelling, abc
+from l2s_lab.tasks.labelling import agrees
 from l2s_lab.views import Picture, Stepper, draw_space, laso_frames
 
 FEATURES = [item + label for item, label in product("pqr", "ABC")]
@@ -97,7 +98,7 @@ good = Exercise(
     case=_state_and_gold,
     oracle=_by_reachability,
     picture=_space,
-    twins=[Labelled.is_good],
+    twins=[Labelled.is_good, agrees],
     stepped=partial(_run, _with_test),
     reveal=partial(_reward, "y-good test", _with_test),
     hints=[

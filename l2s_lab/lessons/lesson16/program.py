@@ -186,11 +186,11 @@ def _try(name: str, parts: dict[str, list[Definition]]) -> str:
     nodes = (node for part in parts[name] for node in ast.walk(ast.parse(part.text)))
     if any("l2s_lab" in ast.unparse(node) for node in nodes if isinstance(node, IMPORTS)):
         return "ours: yours uses l2s_lab"
-    loaded = guarded(lambda: _run(_joined(parts))[name], None)
+    loaded = guarded(lambda: _run(_joined(parts))[name])
     if loaded.error:
         return f"ours: outside the notebook, yours stops with {loaded.said or 'an endless loop'}"
     verdict = examine(STEPS[name], loaded.value)
-    failed = f"ours: yours fails its check. {verdict.misconception or verdict.message}"
+    failed = f"ours: yours fails its check. {verdict.reason}"
     return {SOLVED: YOURS, NOT_ATTEMPTED: ""}.get(verdict.status, failed)
 
 
