@@ -40,37 +40,28 @@ function download(text) {
 // A dialog, because reloading this notebook removes the panel.
 function showReport(...parts) {
   const form = make("form", { method: "dialog" }, make("button", { autofocus: true }, "Close"));
-  const dialog = make("dialog", { className: "l2s-answers" }, ...parts, form);
-  dialog.setAttribute("aria-label", "Answers restored");
+  const dialog = make("dialog", { className: "l2s-answers", ariaLabel: "Answers restored" });
+  dialog.append(...parts, form);
   dialog.dataset.lmSuppressShortcuts = "";
   dialog.addEventListener("close", () => dialog.remove());
   document.body.appendChild(dialog).showModal();
 }
 
-function render({ model, el }) {
+function render({ model, el, experimental }) {
   const save = make("button", { type: "button" }, "Download my answers");
   const restore = make("button", { type: "button" }, "Restore from a file…");
   const picker = make("input", { type: "file", accept: ".json,.ipynb", hidden: true });
-  const status = make("div", {});
+  const status = make("div", { role: "status" });
   const advice = window.l2sLabEveryTab ? [] : ["Save your notebooks before you press either button."];
-  const parts = [...warnings(advice), save, restore, picker, status];
-  const panel = el.appendChild(make("div", { className: "l2s-answers" }, ...parts));
-  status.setAttribute("role", "status");
-  panel.setAttribute("role", "group");
-  panel.setAttribute("aria-label", "Your answers");
+  const panel = make("div", { className: "l2s-answers", role: "group", ariaLabel: "Your answers" });
+  el.appendChild(panel).append(...warnings(advice), save, restore, picker, status);
   const say = (lines, bad = []) => status.replaceChildren(...warnings(bad), ...paragraphs(lines));
 
-  function ask(request, buffers = []) {
-    const id = Math.random();
+  async function ask(request, buffers = []) {
     say(["Waiting for the kernel, which first finishes any cells that are running…"]);
-    return new Promise((resolve) => {
-      model.on("msg:custom", function hear(reply) {
-        if (reply.id !== id) return;
-        model.off("msg:custom", hear);
-        resolve(reply);
-      });
-      model.send({ id, ...request }, undefined, buffers);
-    });
+    const { signal } = new AbortController(); // never sent, so there is no time limit
+    const [reply] = await experimental.invoke("_answer", request, { buffers, signal });
+    return reply;
   }
 
   let busy = false;

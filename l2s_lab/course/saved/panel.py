@@ -6,6 +6,7 @@ from typing import Any
 
 import anywidget
 import traitlets
+from anywidget.experimental import command
 from IPython import get_ipython
 
 from l2s_lab.course.lenient import whole_characters
@@ -30,15 +31,13 @@ class AnswersPanel(anywidget.AnyWidget):
         # A kernel starts in its notebook's folder, wherever a cell moves to later.
         self.folder = course_folder(Path(getattr(get_ipython(), "starting_dir", ".")).resolve())
         self._upload = bytearray()
-        self.on_msg(self._reply)
 
-    def _reply(self, _: object, request: dict[str, Any], buffers: list[memoryview]) -> None:
-        reply: dict[str, Any] = {"id": request["id"], "report": [], "problems": []}
+    @command
+    def _answer(self, request: Any, buffers: list[bytes]) -> tuple[object, list[bytes]]:
+        reply: dict[str, Any] = {"report": [], "problems": []}
         try:
             if request["action"] == "save":
-                saved = save(self.folder)
-                reply["file"], reply["report"] = saved.text, saved.report
-                reply["problems"] = saved.left_out
+                reply["file"], reply["report"], reply["problems"] = save(self.folder)
             elif request["action"] == "upload":
                 self._upload[request["at"] :] = b"".join(buffers)
             else:
@@ -46,7 +45,7 @@ class AnswersPanel(anywidget.AnyWidget):
                 reply["changed"], reply["report"] = done
         except Exception as error:  # JupyterLab would hide it
             reply["problems"] = [str(error) if isinstance(error, ValueError) else repr(error)]
-        self.send(whole_characters(reply))  # a file's name may not be UTF-8
+        return whole_characters(reply), []  # a file's name may not be UTF-8
 
     def __repr__(self) -> str:
         return FALLBACK
