@@ -2,16 +2,20 @@
 
 import csv
 import os
+import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell
+from nbgrader.converters import NbGraderException
 from toy_course import cell
 
 from l2s_lab.course.building.build import build
 from l2s_lab.course.cli import main
+from l2s_lab.course.grading.autograde import Autograde
 from l2s_lab.course.grading.course import Course
 from l2s_lab.course.grading.running import Code, run
 from l2s_lab.course.notebooks import LESSONS, cells_of
@@ -233,6 +237,35 @@ def test_assign_follows_the_courses_source_directory(tmp_path):
     assert (tmp_path / "masters/next" / LESSON).exists()
 
 
+@pytest.mark.parametrize(
+    "setting, said",
+    [
+        ("c.CourseDirectory.notebook_id = '00-start-here'", "--notebook"),
+        ("c.Execute.enabled = False", "--no-execute"),
+        ("c.Autograde.autograde_preprocessors.append('mine.Step')", "autograde_preprocessors"),
+        ("c.Autograde.sanitize_preprocessors = []", "sanitize_preprocessors"),
+        ("c.BaseConverter.post_convert_hook = print", "post_convert_hook"),
+        ("c.Autograde.create_student = False", "create_student"),
+    ],
+)
+def test_an_option_that_the_grader_cannot_follow_is_refused(tmp_path, setting, said):
+    (tmp_path / "nbgrader_config.py").write_text(f"import l2s_lab\n{setting}", encoding="utf-8")
+    course = Course.at(tmp_path)
+    with pytest.raises(NbGraderException, match=f"Leave out [A-Za-z.]*{said}.$"):
+        Autograde(coursedir=course.folders, config=course.config).start()
+    assert not (tmp_path / "gradebook.db").exists()
+
+
+@pytest.mark.slow
+def test_feedback_can_be_written_for_one_notebook_but_grading_is_whole(course, tmp_path):
+    course = shutil.copytree(course, tmp_path / "copy", ignore=shutil.ignore_patterns("feedback"))
+    chosen = "hw", "--notebook", SOURCES[1].stem
+    assert nbgrader(course, "generate_feedback", *chosen).returncode == 0
+    assert [page.stem for page in course.glob("feedback/*/hw/*.html")] == [SOURCES[1].stem]
+    refused = nbgrader(course, "autograde", *chosen, "--no-execute")
+    assert refused.returncode == 1 and "Leave out --notebook and --no-execute" in refused.stderr
+
+
 @pytest.mark.slow
 def test_endless_output_fills_neither_the_kernel_nor_the_grader(tmp_path):
     memory = Code("import psutil; print(psutil.Process().memory_info().rss)", 60)
@@ -247,6 +280,13 @@ def test_endless_output_fills_neither_the_kernel_nor_the_grader(tmp_path):
 
 
 def test_without_nbgrader_the_command_says_how_to_get_it(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr("l2s_lab.course.grading.commands.find_spec", lambda name: None)
+    def absent(name, *_):
+        if name == "nbgrader":
+            raise ModuleNotFoundError(name=name)
+
+    monkeypatch.setattr(sys, "meta_path", [SimpleNamespace(find_spec=absent), *sys.meta_path])
+    for name in list(sys.modules):
+        if name.startswith(("nbgrader", "l2s_lab.course.grading.assign")):
+            monkeypatch.delitem(sys.modules, name)
     assert main(["assign", str(tmp_path), "hw", "00"]) == 2
     assert "pip install nbgrader" in capsys.readouterr().err

@@ -91,12 +91,12 @@ def test_the_page_from_release_to_returned_marks(author, capsys):
             assert (done := nbgrader(course, *arguments)).returncode == status, done.stderr
 
     def totals():
-        with Course.at(course).gradebook() as gradebook:
-            found = marks(Course.at(course), "hw1", gradebook)
+        with (opened := Course.at(course)).gradebook:
+            found = marks(opened, "hw1")
         return [found[student].points.get("total") for student in sorted(found)]
 
     def give(points):
-        with Course.at(course).gradebook() as gradebook:
+        with Course.at(course).gradebook as gradebook:
             ids = "written-why", "change", "hw1", "onestudent_11"
             gradebook.find_grade(*ids).manual_score = points
             gradebook.find_comment(*ids).manual_comment = "Well put."
@@ -219,7 +219,7 @@ def test_a_project_from_moodle_joins_the_gradebook(tmp_path, monkeypatch):
     Autograde(coursedir=course.folders, config=course.config).start()
     Path("sheet.csv").write_text(MOODLE, encoding="utf-8")
     assert main(["return", ".", "final", "sheet.csv"]) == 2  # The rubric has no marks yet.
-    with course.gradebook() as gradebook:
+    with course.gradebook as gradebook:
         for part, points in project.RUBRIC.items():
             ids = f"project-{part}", "project-spelling", "final", "Student-One_21"
             gradebook.find_grade(*ids).manual_score = points
@@ -230,6 +230,16 @@ def test_a_project_from_moodle_joins_the_gradebook(tmp_path, monkeypatch):
         page = zipped.read("Student One_21_assignsubmission_file_/project-spelling.html").decode()
     assert "50% of the way" in page and "85.0 / 100.0" in page
 
+    # New work inherits none of the marks that were given by hand, not even an overruled score.
+    with course.gradebook as gradebook:
+        gradebook.find_grade(project.SCORE, *ids[1:]).manual_score = 0
+        gradebook.db.commit()
+    notebook.cells[-1].source += "  # now within the rule"
+    nbformat.write(notebook, "submitted/Student-One_21/final/x.ipynb")
+    Autograde(coursedir=course.folders, config=course.config).start()
+    with course.gradebook:
+        assert marks(course, "final")["Student-One_21"].points == {"score": 15}
+
 
 @pytest.mark.slow
 @pytest.mark.parametrize("release", ["478cce7", "5cd45d9"])
@@ -239,10 +249,10 @@ def test_a_stored_course_keeps_its_marks_and_right_answers_earn_them_again(tmp_p
     course, stored = Course.at(tmp_path / kind), grades(tmp_path / kind)
 
     def assert_same_marks():
-        with course.gradebook() as gradebook:
+        with course.gradebook:
             for name in "week1", "week2":
                 for student, row in stored.items():
-                    found = marks(course, name, gradebook)[student].points
+                    found = marks(course, name)[student].points
                     wanted = {k: float(v) for k, v in row.items() if k.startswith(name)}
                     assert {f"{name}/{part}": found[part] for part in found} == wanted
 

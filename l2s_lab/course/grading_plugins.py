@@ -32,11 +32,8 @@ def configure(c: Config) -> None:
 
 def _name_public(c: Config, assignment: str) -> None:
     """Name each module that goes out whole, as the first releases' did by default."""
-    for file in sorted(
-        Course(CourseDirectory(config=c), c).path("source", assignment).glob("*.py")
-    ):
+    source = Course(CourseDirectory(config=c), c).path("source", assignment)
+    said = "Students get %s whole, solutions included. `l2s-lab assign --correct` hides them."
+    for file in sorted(source.glob("*.py")):
         if re.search(rb"^\s*@.*\.solution\b", file.read_bytes(), re.MULTILINE):
-            said = (
-                "Students get %s whole, solutions included. `l2s-lab assign --correct` hides them."
-            )
             logging.getLogger(__name__).warning(said, file)

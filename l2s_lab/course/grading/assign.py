@@ -87,7 +87,7 @@ def assign(args: Namespace) -> int:
     if args.gradescope or archive.exists():
         write_archive(Course.at(args.folder).assignment(args.name), archive)
         print(f"{archive} is the autograder for Gradescope. Keep it from students.")
-    release = os.path.relpath(course.path("release", args.name), course.root)
+    release = course.relative(course.path("release", args.name))
     if not args.correct:
         print(NEXT.format(folder=args.folder, name=args.name, release=release))
         return 0

@@ -21,14 +21,7 @@ from l2s_lab.course.grading.finding import Found, find_work
 from l2s_lab.course.grading.private import judge
 from l2s_lab.course.grading.project import is_project, mark_project
 from l2s_lab.course.grading.running import error
-from l2s_lab.course.grading.submission import (
-    answers_in,
-    calls,
-    checked_by,
-    execute,
-    verdicts,
-    with_checks,
-)
+from l2s_lab.course.grading.verdicts import CheckedCells, calls
 from l2s_lab.course.grading.written import gather_written
 from l2s_lab.course.handout import handout
 from l2s_lab.course.notebooks import cells_of, read
@@ -76,33 +69,69 @@ class Assignment:
         }
 
     def _mark(self, name: str, found: Found, folder: Path) -> Marked:
-        ours = recognise(read(self.source / name))
+        ours, (file, theirs) = recognise(read(self.source / name)), found
         # Students' code can read the kernel's seed, so it gets one derived from the course's.
         private = sorted(self.private.glob("*.py"))
         key = self.seed.encode() or b"".join(map(Path.read_bytes, private))
         seed = hmac.digest(key, f"source/{self.name}/{name}".encode(), "sha256").hex() * bool(key)
         if is_project(ours):
-            return Marked(
-                found.file, *mark_project(found.notebook, ours, int(seed[:10] or "0", 16))
-            )
+            cells, shares = mark_project(theirs, ours, int(seed[:10] or "0", 16))
+        else:
+            cells, shares = self._mark_lesson(theirs, ours, seed, (folder / file).parent)
+        if seed:
+            cells = nbformat.from_dict(json.loads(json.dumps(cells).replace(seed, "(private)")))
+        return Marked(file, new_notebook(cells=cells, metadata=ours.metadata), shares)
 
+    def _mark_lesson(
+        self, theirs: NotebookNode, ours: NotebookNode, seed: str, folder: Path
+    ) -> tuple[list[NotebookNode], dict[str, float]]:
         # Their unedited cells give way to the installed lesson's, or to the instructor's latest.
         edition = None if is_released(ours) else _blank(ours)
-        if not handout(found.notebook):
-            found.notebook.metadata.l2s_lab = ours.metadata.get("l2s_lab", {})
-        cells = _with_our_checks(modernised(found.notebook, edition), ours)
-        hidden = bool(private) or not self.solutions
-        settings = {"L2S_LAB_SEED": seed, "L2S_LAB_NO_SOLUTIONS": "1" * hidden}
-        trusted = {cell.source for cell in modernised(_blank(ours), edition).cells}
-        with _scratch({(folder / found.file).parent: (), self.source: self.replaceable}) as scratch:
-            execute(cells, scratch, self.timeout, trusted, settings)
-        with _scratch({self.private: ()} if private else {}) as scratch:
-            judge(cells, sorted(scratch.glob("*.py")), settings)
-        for cell in cells:
-            if cell.cell_type == "code" and seed:
-                text = json.dumps(cell.outputs).replace(seed, "(private)")
-                cell.outputs = nbformat.from_dict(json.loads(text))
-        return Marked(found.file, new_notebook(cells=cells, metadata=ours.metadata), _shares(cells))
+        if not handout(theirs):
+            theirs.metadata.l2s_lab = ours.metadata.get("l2s_lab", {})
+        theirs = modernised(theirs, edition)
+        metadata = gather_written(theirs, ours)
+        functions = {name: calls(cell)[name] for name, cell in cells_of(ours, "check").items()}
+        checked = CheckedCells([c for c in theirs.cells if c.cell_type != "raw"], functions)
+
+        hidden = any(self.private.glob("*.py")) or not self.solutions
+        env = {"L2S_LAB_SEED": seed, "L2S_LAB_NO_SOLUTIONS": "1" * hidden}
+        handed_out = [cell.source for cell in modernised(_blank(ours), edition).cells]
+        with _scratch({folder: (), self.source: self.replaceable}) as scratch:
+            checked.run(scratch, self.timeout, handed_out, **env)
+        with _scratch({self.private: ()}) as scratch:
+            judge(checked.checks, scratch, env)
+        return checked.cells, _award(checked, ours, metadata)
+
+
+def _award(
+    checked: CheckedCells, ours: NotebookNode, metadata: dict[str, NotebookNode]
+) -> dict[str, float]:
+    """Label the cells for nbgrader, and return the share of its points that each one earned.
+
+    `metadata` is that of the written answers, by cell id. Whatever the student's cells had is lost.
+    """
+    unanswered = (c.id for c in checked.cells if c.id in metadata and c.source == YOUR_ANSWER)
+    shares = {metadata[cell_id].nbgrader.grade_id: 0.0 for cell_id in unanswered}
+    our_checks, our_answers = cells_of(ours, "check"), cells_of(ours, "answer")
+    for exercise, model in our_checks.items():
+        row, check = checked.best(exercise)
+        metadata[check.id] = NotebookNode(nbgrader=model.metadata.nbgrader)
+        check.outputs = [output for output in check.outputs if output.output_type == "display_data"]
+        if row.status != SOLVED:
+            check.outputs.append(error(row.status.capitalize(), row.note or exercise))
+        if row.status != NOT_CHECKED:  # That verdict says nothing about the answer.
+            shares[model.metadata.nbgrader.grade_id] = float(row.status == SOLVED)
+        # nbgrader lets an instructor comment on one cell as the answer.
+        for cell in reversed(checked.answers(exercise, calls(model)[exercise])):
+            if cell.cell_type == "code" and cell.id not in metadata:
+                metadata[cell.id] = our_answers[exercise].metadata
+                break
+    for exercise, _, check in checked.checks:
+        check.source = our_checks[exercise].source
+    for cell in checked.cells:
+        cell.metadata = NotebookNode(metadata.get(cell.id, {}))
+    return shares
 
 
 def copy_files(folder: Path, target: Path, *but: str) -> None:
@@ -134,39 +163,3 @@ def _blank(ours: NotebookNode) -> NotebookNode:
     for cell in cells_of(blank, "written").values():
         cell.source = YOUR_ANSWER
     return blank
-
-
-def _with_our_checks(theirs: NotebookNode, ours: NotebookNode) -> list[NotebookNode]:
-    """A submission's cells, with the instructor's checks and metadata in place of its own."""
-    checks, answers = cells_of(ours, "check"), cells_of(ours, "answer")
-    functions = {exercise: calls(cell)[exercise] for exercise, cell in checks.items()}
-    metadata = gather_written(theirs, ours)
-    cells = with_checks([cell for cell in theirs.cells if cell.cell_type != "raw"], functions)
-    for exercise, function in functions.items():
-        own = [cell for cell in cells if checked_by(cell) == exercise]
-        for cell in own:
-            cell.source, metadata[cell.id] = checks[exercise].source, cell.metadata
-        own[0].metadata.nbgrader = checks[exercise].metadata.nbgrader
-        # nbgrader lets an instructor comment on one cell as the answer.
-        for cell in reversed(answers_in(cells, exercise, function)):
-            if cell.cell_type == "code" and cell.id not in metadata:
-                metadata[cell.id] = answers[exercise].metadata
-                break
-    for cell in cells:
-        cell.metadata = NotebookNode(metadata.get(cell.id, {}))
-    return cells
-
-
-def _shares(cells: list[NotebookNode]) -> dict[str, float]:
-    """Move each exercise's points to its best check, and say which points are earned."""
-    written = (cell for cell in cells if "written" in cell.metadata.get("tags", ()))
-    shares = {c.metadata.nbgrader.grade_id: 0.0 for c in written if c.source == YOUR_ANSWER}
-    for row, check in verdicts(cells).values():
-        first = next(cell for cell in cells if checked_by(cell) == row.exercise)
-        check.metadata.nbgrader = first.metadata.pop("nbgrader")
-        check.outputs = [output for output in check.outputs if output.output_type == "display_data"]
-        if row.status != SOLVED:
-            check.outputs.append(error(row.status.capitalize(), row.note or row.exercise))
-        if row.status != NOT_CHECKED:  # That verdict says nothing about the answer.
-            shares[check.metadata.nbgrader.grade_id] = float(row.status == SOLVED)
-    return shares

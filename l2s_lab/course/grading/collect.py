@@ -90,16 +90,15 @@ def _unpack(
         )
         try:
             unpacked = Path(archive.extract(member, target / student))  # It drops any "..".
-            sender = senders.setdefault(
-                student, {"service": service, "id": found["id"], "files": {}}
-            )
+            senders.setdefault(student, {"service": service, "id": found["id"], "files": {}})
             if unpacked.suffix.lower() == ".zip":
                 with ZipFile(unpacked) as inner:
                     sizes = _within_limits(inner, sizes)
                     inner.extractall(unpacked.with_suffix(""))
                 unpacked.unlink()
                 unpacked = unpacked.with_suffix("")
-            sender["files"][unpacked.relative_to(target / student).parts[0]] = found["prefix"]
+            top = unpacked.relative_to(target / student).parts[0]
+            senders[student]["files"][top] = found["prefix"]
         except UNREADABLE as error:
             problems.append(f"{path!r} could not be unpacked: {error}")
     return senders, problems

@@ -6,15 +6,18 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import chdir
+from contextlib import chdir, suppress
+from functools import cached_property
 from glob import glob
 from hashlib import file_digest, sha256
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from nbformat.v4 import new_notebook
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import AssignLatePenalties
 from traitlets.config.loader import Config, PyFileConfigLoader
 
 from l2s_lab.course.grading.assignment import Assignment
@@ -46,6 +49,9 @@ class Course:
         directory = getattr(self.folders, f"{step}_directory")
         return Path(self.folders.format_path(directory, student, assignment))
 
+    def relative(self, path: Path) -> str:
+        return os.path.relpath(path, self.root)
+
     def assignment(self, name: str) -> Assignment:
         settings, source = self.config.RunChecks, self.path("source", name)
         return Assignment(
@@ -65,7 +71,7 @@ class Course:
 
     def set_aside(self, folder: Path) -> str:
         """Move a folder that is about to be replaced into earlier/, and say where it now is."""
-        name = "-".join(Path(os.path.relpath(folder, self.root)).parts)
+        name = "-".join(Path(self.relative(folder)).parts)
         places = (self.root / "earlier" / f"{name}-{n}" for n in count(1))
         place = next(place for place in places if not place.exists())
         place.parent.mkdir(exist_ok=True)
@@ -76,23 +82,20 @@ class Course:
         command = [sys.executable, "-m", "nbgrader", *arguments, "--log-level=WARN"]
         return subprocess.run(command, cwd=self.root).returncode
 
+    @cached_property
     def gradebook(self) -> Gradebook:
+        """A `with` block on it closes its connection at the end."""
         return Gradebook(self.folders.db_url, self.folders.course_id)
 
     def submissions(
         self, assignment: str = "*", student: str = "*", step: str = "submitted"
     ) -> Iterator["Submission"]:
         """Those that have a folder for this step. Each id may hold a *, as in nbgrader."""
-
-        def relative(assignment: str, student: str) -> str:
-            return os.path.relpath(self.path(step, assignment, student), self.root)
-
-        excluded = self.folders.student_id_exclude.split(",")
-        ids = re.escape(relative("ASSIGNMENT_ID", "STUDENT_ID"))
+        ids = re.escape(self.relative(self.path(step, "ASSIGNMENT_ID", "STUDENT_ID")))
         ids = ids.replace("ASSIGNMENT_ID", "(?P<name>.+)").replace("STUDENT_ID", "(?P<student>.+)")
-        for path in sorted(
-            glob(relative(assignment, student.replace("[", "[[]")), root_dir=self.root)
-        ):
+        pattern = self.relative(self.path(step, assignment, student.replace("[", "[[]")))
+        excluded = self.folders.student_id_exclude.split(",")
+        for path in sorted(glob(pattern, root_dir=self.root)):
             found = re.fullmatch(ids, path)
             if found and found["student"] not in excluded and (self.root / path).is_dir():
                 yield Submission(self, found["name"], found["student"])
@@ -109,13 +112,16 @@ class Submission(NamedTuple):
     def path(self, step: str) -> Path:
         return self.course.path(step, self.name, self.student)
 
-    def stamp(self, gradebook: Gradebook) -> dict[str, str]:
+    @property
+    def entry(self) -> Any:
+        """Its record in the gradebook, or None if it has never been graded."""
+        with suppress(MissingEntry):
+            return self.course.gradebook.find_submission(self.name, self.student)
+
+    def stamp(self) -> dict[str, str]:
         """Digests of the student's files and of all else that a mark depends on."""
         task = self.course.assignment(self.name)
-        try:
-            notebooks = gradebook.find_assignment(self.name).notebooks
-        except MissingEntry:
-            notebooks = []
+        notebooks = self.course.gradebook.find_assignment(self.name).notebooks
         points = sorted((cell.name, cell.max_score) for n in notebooks for cell in n.grade_cells)
         rules = digest(task.source), digest(task.private), task.seed, task.solutions, task.timeout
         rules_digest = sha256(repr((rules, points)).encode()).hexdigest()
@@ -128,16 +134,24 @@ class Submission(NamedTuple):
             for path in sorted(self.path("autograded").glob("*.ipynb"))
         }
 
-    def is_stale(self, gradebook: Gradebook) -> bool:
+    def is_stale(self) -> bool:
         """Is there work that has not been graded as it and the assignment now stand?"""
         if not self.path("submitted").is_dir():
             return False  # The work has been archived, and its marks stand.
-        try:
-            gradebook.find_submission(self.name, self.student)
-        except MissingEntry:
+        if not (self.entry and (records := self.graded().values())):
             return True
-        stamp, records = self.stamp(gradebook), self.graded().values()
-        return not records or any(record.get("stamp", stamp) != stamp for record in records)
+        stamp = self.stamp()
+        return any(record.get("stamp", stamp) != stamp for record in records)
+
+    def settle_penalty(self) -> None:
+        """Apply the course's late policy to the marks and the deadline as they now stand."""
+        if self.entry.total_seconds_late or self.entry.late_submission_penalty:
+            ids = {"assignment": self.name, "student": self.student}
+            for notebook in self.entry.notebooks:
+                where = ids | {"notebook": notebook.name, "db_url": self.course.folders.db_url}
+                policy = AssignLatePenalties(config=self.course.config)
+                policy.preprocess(new_notebook(), {"nbgrader": where})
+            self.course.gradebook.db.expire_all()
 
 
 def digest(folder: Path) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from nbformat import NotebookNode
 
-from l2s_lab.course.grading.submission import calls
+from l2s_lab.course.grading.verdicts import exercises_in
 from l2s_lab.course.handout import lesson_of
 from l2s_lab.course.notebooks import cells_of, holds_work, read, write
 from l2s_lab.course.saved.answers import restore
@@ -55,14 +55,10 @@ def _notebooks_in(path: Path, blanks: Mapping[str, NotebookNode]) -> Iterator[No
 
 def _likeness(file: str, theirs: NotebookNode, name: str, ours: NotebookNode) -> int:
     """How many exercises two notebooks share. If one has none, do they go by the same name?"""
-    if _exercises(theirs) and _exercises(ours):
-        return len(_exercises(theirs) & _exercises(ours))
+    answered, asked = ({*exercises_in(one), *cells_of(one, "written")} for one in (theirs, ours))
+    if answered and asked:
+        return len(answered & asked)
     return name == (lesson_of(theirs) or Path(file).name)
-
-
-def _exercises(notebook: NotebookNode) -> set[str]:
-    checked = (exercise for cell in notebook.cells for exercise in calls(cell))
-    return {*checked, *cells_of(notebook, "answer"), *cells_of(notebook, "written")}
 
 
 def _chosen(name: str, versions: list[Found], damaged: list[str]) -> Found | str:

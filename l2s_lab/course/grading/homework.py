@@ -15,17 +15,14 @@ import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import partial
-from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import shorten
 from typing import Any
 
-from IPython.core.inputtransformer2 import TransformerManager
-
 from l2s_lab.course.grading.excerpt import Modules, Statement
-from l2s_lab.course.scopes import bound
+from l2s_lab.course.scopes import bound, python_of
 from l2s_lab.exercises.checker import SOLVED, judged
 from l2s_lab.exercises.exercise import Exercise, find
 from l2s_lab.exercises.guard import Complaint
@@ -96,7 +93,7 @@ def _python(cell: str) -> str:
     """A cell without its magics, or nothing if it does not compile."""
     with suppress(SyntaxError):
         untimed = re.sub(r"^(\s*)%%?time\b ?", r"\1", cell, flags=re.MULTILINE)
-        return ast.unparse(ast.parse(TransformerManager().transform_cell(untimed)))
+        return ast.unparse(ast.parse(python_of(untimed)))
     return ""
 
 
@@ -247,9 +244,8 @@ def _try_out(
 
 
 def fingerprint(exercise: str, seed: str = "") -> str:
-    """A digest of the cases, by default the visible ones. It is the same in every process."""
-    arguments = [case.arguments for case in cases(find(exercise), seed)]
-    return sha256(_shape(arguments).encode()).hexdigest()
+    """The cases as text, by default the visible ones. It is the same in every process."""
+    return _shape([case.arguments for case in cases(find(exercise), seed)])
 
 
 def _shape(value: Any, depth: int = 8) -> str:

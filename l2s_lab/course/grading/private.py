@@ -12,28 +12,27 @@ from nbformat.v4 import new_output
 
 from l2s_lab.course.building.publish import import_exercises
 from l2s_lab.course.grading.homework import is_own
-from l2s_lab.course.grading.submission import checked_by, shown
+from l2s_lab.course.grading.verdicts import Check, shown
 from l2s_lab.exercises.checker import NOT_CHECKED, SOLVED, WRONG, Verdict, broken, judged
 from l2s_lab.exercises.exercise import Exercise, find
 from l2s_lab.exercises.feedback import RESULTS_MIME, VERDICT_MIME, bundle
 from l2s_lab.exercises.sealed import loads
 
 
-def judge(cells: Sequence[NotebookNode], files: Sequence[Path], env: Mapping[str, str]) -> None:
-    """Give each sealed exercise's check the verdict on the results that it has reported."""
-    checks = list(filter(checked_by, cells))
-    if not files:
-        if any(shown(check.outputs, RESULTS_MIME) for check in checks):
+def judge(checks: Sequence[Check], folder: Path, env: Mapping[str, str]) -> None:
+    """Give each sealed exercise's check the verdict of the modules in `folder` on its results."""
+    if not any(folder.glob("*.py")):
+        if any(shown(check.cell.outputs, RESULTS_MIME) for check in checks):
             raise FileNotFoundError("This homework's modules are missing from the folder private.")
         return
-    with _imported(files), patch.dict(os.environ, env):
-        for check in checks:
-            if is_own(exercise := find(checked_by(check))):
-                verdict = _verdict(exercise, check, env["L2S_LAB_SEED"])
+    with _imported(folder), patch.dict(os.environ, env):
+        for name, _, cell in checks:
+            if is_own(exercise := find(name)):
+                verdict = _verdict(exercise, cell, env["L2S_LAB_SEED"])
                 dropped = {RESULTS_MIME, VERDICT_MIME} if verdict else {RESULTS_MIME}
-                check.outputs = [o for o in check.outputs if not dropped & set(o.get("data", ()))]
+                cell.outputs = [o for o in cell.outputs if not dropped & set(o.get("data", ()))]
                 if verdict:
-                    check.outputs.append(new_output("display_data", bundle(exercise, verdict)))
+                    cell.outputs.append(new_output("display_data", bundle(exercise, verdict)))
 
 
 def _verdict(exercise: Exercise, check: NotebookNode, seed: str) -> Verdict | None:
@@ -52,11 +51,11 @@ def _verdict(exercise: Exercise, check: NotebookNode, seed: str) -> Verdict | No
 
 
 @contextmanager
-def _imported(files: Sequence[Path]) -> Iterator[None]:
+def _imported(folder: Path) -> Iterator[None]:
     """Import the modules, and forget them afterwards: another assignment may reuse their names."""
-    before = set(sys.modules)
+    files, before = sorted(folder.glob("*.py")), set(sys.modules)
     try:
-        with patch.object(sys, "path", list(sys.path)), chdir(files[0].parent):
+        with patch.object(sys, "path", list(sys.path)), chdir(folder):
             for file in files:
                 import_exercises(file.name)
             yield

@@ -3,34 +3,26 @@
 import re
 from argparse import Namespace
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from textwrap import shorten
 
-from nbformat import NotebookNode
-
 from l2s_lab.course.commands import complain, say
-from l2s_lab.course.grading.submission import (
-    Row,
-    calls,
-    checked_by,
-    execute,
-    failure,
-    verdicts,
-    with_checks,
-)
+from l2s_lab.course.grading.commands import check_timeout, matches
+from l2s_lab.course.grading.running import failure
+from l2s_lab.course.grading.verdicts import CheckedCells, Row, exercises_in
 from l2s_lab.course.handout import digests, handout, lesson_of
-from l2s_lab.course.notebooks import cells_of, holds_work, read
+from l2s_lab.course.notebooks import holds_work, read
 from l2s_lab.course.saved.editions import recognise
-from l2s_lab.course.saved.folders import files_in, lessons_folder
+from l2s_lab.course.saved.folders import files_in, is_notebook, lessons_folder
 from l2s_lab.course.saved.migrate import modernised
 from l2s_lab.exercises.checker import NOT_ATTEMPTED, SOLVED, WRONG
 from l2s_lab.exercises.exercise import find
 
 
 def check(args: Namespace) -> int:
-    if not 0 < args.timeout <= 86_400:
-        raise ValueError("--timeout is a number of seconds, above 0 and at most a day.")
+    check_timeout(args.timeout)
     status, counts = 0, Counter({SOLVED: 0, WRONG: 0, NOT_ATTEMPTED: 0})
     for name, path in _notebooks(args.paths or [lessons_folder(None)]):
         try:
@@ -57,46 +49,36 @@ def _unchecked(path: Path) -> str:
     return "no exercises"
 
 
-def _notebooks(paths: list[Path]) -> list[tuple[str, Path]]:
+def _notebooks(paths: list[Path]) -> Iterator[tuple[str, Path]]:
     """Each notebook, with the name to show for it."""
-    found = []
-    for path in paths:
+    for path in matches(paths):
         if path.is_dir():
-            names = [name for name in files_in(path) if name.endswith(".ipynb")]
-            found += [(name.removesuffix(".ipynb"), path / name) for name in names]
-        else:  # Windows leaves a * to the program
-            files = sorted(path.parent.glob(path.name)) if "*" in path.name else []
-            found += [(file.stem, file) for file in files or [path]]
-    return found
+            names = filter(is_notebook, files_in(path))
+            yield from ((name.rpartition(".")[0], path / name) for name in names)
+        else:
+            yield path.stem, path
 
 
 def progress(path: Path, timeout: float) -> tuple[list[Row], list[str]]:
     """A row for each exercise, and a sentence on each other cell that failed."""
     notebook = recognise(read(path))
-    exercises = _exercises(notebook)
+    exercises = [one.exercise for one in handout(notebook) if one.exercise]
+    exercises = list(dict.fromkeys(exercises or exercises_in(notebook)))
     if not exercises or not holds_work(notebook):
         return [Row(exercise, NOT_ATTEMPTED) for exercise in exercises], []
     notebook = modernised(notebook)
-    cells = with_checks(notebook.cells, {exercise: _function(exercise) for exercise in exercises})
     given = {one.lines for one in handout(notebook)}
-    execute(cells, path.parent, timeout, {c.source for c in cells if digests(c.source) in given})
-    found = verdicts(cells)
-    rows = [found[exercise][0] for exercise in exercises]
+    handed_out = [cell.source for cell in notebook.cells if digests(cell.source) in given]
+    checked = CheckedCells(notebook.cells, {name: _function(name) for name in exercises})
+    checked.run(path.parent, timeout, handed_out)
+    rows = [checked.best(exercise)[0] for exercise in exercises]
     failures = [
         f"The cell that begins `{cell.source.strip().splitlines()[0][:40]}` failed. {said}"
-        for cell in cells
-        if (said := failure(cell)) and not checked_by(cell)
+        for cell in checked.cells
+        if cell in notebook.cells and (said := failure(cell.get("outputs", [])))
         if not any(said in row.note for row in rows)
     ]
     return rows, failures
-
-
-def _exercises(notebook: NotebookNode) -> list[str]:
-    """The exercises in a notebook's record or, if it has none, those that it tags or checks."""
-    given = [one.exercise for one in handout(notebook) if one.exercise]
-    tagged = [*cells_of(notebook, "answer"), *cells_of(notebook, "check")]
-    called = [exercise for cell in notebook.cells for exercise in calls(cell)]
-    return list(dict.fromkeys(given or tagged + called))
 
 
 def _function(exercise: str) -> str:

@@ -3,7 +3,7 @@
 from functools import cache
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from l2s_lab.course.grading.running import error
 from l2s_lab.projects import PROJECTS
@@ -41,8 +41,8 @@ def is_project(ours: NotebookNode) -> bool:
 
 def mark_project(
     theirs: NotebookNode, ours: NotebookNode, seed: int
-) -> tuple[NotebookNode, dict[str, float]]:
-    """The student's notebook as it was saved, with our cells at its end, and the score's share."""
+) -> tuple[list[NotebookNode], dict[str, float]]:
+    """The student's cells as they were saved, with ours at their end, and the score's share."""
     rubric = [cell for cell in ours.cells if "project" in cell.metadata]
     cells = [cell for cell in theirs.cells if not cell.id.startswith("cell-marks-")]
     for cell in cells:
@@ -58,7 +58,7 @@ def mark_project(
         said = f"Your score is {result:.2f}, and the baseline's {baseline:.2f}. "
         said += f"That is {share:.0%} of the way to the target, {project.target:g}."
         rubric[0].outputs = [new_output("display_data", {"text/plain": said})]
-    return new_notebook(cells=cells + rubric, metadata=ours.metadata), {SCORE: share}
+    return cells + rubric, {SCORE: share}
 
 
 @cache

@@ -5,7 +5,7 @@ import io
 import re
 from argparse import Namespace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import nbformat
@@ -43,17 +43,16 @@ def return_all(args: Namespace) -> int:
     rows = {found[0]: row for row in table[1:] if (found := re.search(r"\d+", row[ids]))}
 
     problems, ready = [], []
-    with course.gradebook() as gradebook:
-        for student, (points, lacks) in sorted(marks(course, name, gradebook).items()):
+    with course.gradebook:
+        for student, (points, lacks) in marks(course, name).items():
             row = rows.get(senders[student]["id"]) if student in senders else None
             if lacks or not row:
                 problems.append(f"{student}: {lacks or f'{args.gradebook} has no row for them.'}")
                 continue
-            work = gradebook.find_submission(name, student)
+            ready.append(one := Submission(course, name, student))
             if row[column].strip().upper() != "EX":  # They are excused.
-                full = _full_marks(table, heading, row, column) or work.max_score
-                row[column] = f"{round(points['total'] * full / (work.max_score or 1), 2):g}"
-            ready.append((Submission(course, name, student), work))
+                full = _full_marks(table, heading, row, column) or one.entry.max_score
+                row[column] = f"{round(points['total'] * full / (one.entry.max_score or 1), 2):g}"
         if not ready:
             raise ValueError("\n".join(["No marks are ready, so nothing was written.", *problems]))
 
@@ -61,9 +60,9 @@ def return_all(args: Namespace) -> int:
         if service == "Moodle":
             course.nbgrader("generate_feedback", name)
         with ZipFile(feedback := folder / f"{name}-feedback.zip", "w", ZIP_DEFLATED) as archive:
-            for one, work in ready:
-                add = _add_notebooks if service == "Canvas" else _add_pages
-                add(archive, one, work, senders[one.student]["files"])
+            add = _add_notebooks if service == "Canvas" else _add_pages
+            for one in ready:
+                add(archive, one, senders[one.student]["files"])
     with (sheet := folder / f"{name}-marks.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([*map(inert, row[:column]), *row[column:]] for row in table)
     print(f"{sheet} has {len(ready)} marks under {table[0][column]!r}, scaled to its full marks.")
@@ -83,10 +82,8 @@ def _read(path: Path) -> tuple[str, Table]:
         for at, row in enumerate(table[:10]):
             for service, headings in HEADINGS.items():
                 if {cell.strip().lower() for cell in row} >= set(map(str.lower, headings)):
-                    rows = (
-                        r + [""] * (len(row) - len(r)) for r in table[at:] if "".join(r).strip()
-                    )
-                    return service, list(rows)
+                    filled = (r for r in table[at:] if "".join(r).strip())
+                    return service, [r + [""] * (len(row) - len(r)) for r in filled]
     wanted = "; ".join(f"{service}'s has {', '.join(h)}" for service, h in HEADINGS.items())
     raise ValueError(f"{path} lacks the headings of a gradebook file. {wanted}.")
 
@@ -122,14 +119,14 @@ def _full_marks(table: Table, heading: list[str], row: list[str], column: int) -
         raise ValueError(f"The assignment must be marked in points, not out of {text!r}.") from None
 
 
-def _add_pages(archive: ZipFile, one: Submission, _work: Any, files: dict[str, str]) -> None:
+def _add_pages(archive: ZipFile, one: Submission, files: dict[str, str]) -> None:
     for page in (f"{Path(name).stem}.html" for name in one.graded()):
         archive.write(one.path("feedback") / page, f"{min(files.values())}_/{page}")
 
 
-def _add_notebooks(archive: ZipFile, one: Submission, work: Any, files: dict[str, str]) -> None:
+def _add_notebooks(archive: ZipFile, one: Submission, files: dict[str, str]) -> None:
     """Canvas gives feedback the name of the file that it answers, so it must be a notebook."""
-    for entry in work.notebooks:
+    for entry in one.entry.notebooks:
         notebook = read(one.path("autograded") / f"{entry.name}.ipynb")
         answers = Path(notebook.metadata.pop("graded")["file"]).parts[0]
         lines = [f"# Your marks: {entry.score:g} of {entry.max_score:g}", ""]

@@ -2,20 +2,19 @@
 
 import secrets
 from argparse import Namespace
-from glob import glob
 from pathlib import Path
 
+from l2s_lab.course.grading.commands import check_timeout, matches
 from l2s_lab.course.notebooks import read
 from l2s_lab.projects import PROJECTS
 from l2s_lab.projects.submission import Code, NoScore, marked, score
 
 
 def score_all(args: Namespace) -> int:
-    if not 0 < args.timeout <= 86_400:
-        raise ValueError("--timeout is a number of seconds, above 0 and at most a day.")
+    check_timeout(args.timeout)
     if args.project not in PROJECTS:
         raise ValueError(f"The projects are {', '.join(PROJECTS)}, and not {args.project!r}.")
-    paths = [p for given in args.paths for p in _matches(given)]
+    paths = list(matches(args.paths))
     if missing := [path for path in paths if not path.is_file()]:
         raise ValueError(f"There is no file {missing[0]}.")
     project, status = PROJECTS[args.project], 0
@@ -49,8 +48,3 @@ def read_code(path: Path) -> Code:
         raise NoScore(f"It cannot be read: {error.strerror}.") from error
     except ValueError as error:
         raise NoScore("It is damaged, or is not UTF-8 text.") from error
-
-
-def _matches(path: Path) -> list[Path]:
-    """The files that a name stands for. Windows leaves a * to the program."""
-    return [path] if path.exists() else sorted(map(Path, glob(str(path)))) or [path]
