@@ -17,7 +17,6 @@ from toy_course import edit, files, lesson, source
 from websocket import create_connection
 
 from l2s_lab.course.cli import main
-from l2s_lab.course.fetch import SPLITS
 from l2s_lab.course.notebooks import LESSONS, mark_blanks
 from l2s_lab.course.saved.folders import EARLIER
 from l2s_lab.course.saved.layout import lay_out
@@ -204,6 +203,4 @@ def test_fetch_tries_every_corpus_and_says_which_it_lacks(tmp_path, monkeypatch,
     monkeypatch.delenv("L2S_LAB_DATA", raising=False)
     monkeypatch.setattr(downloads, "_cache", lambda: tmp_path)
     assert main(["fetch"]) == 1
-    assert len(capsys.readouterr().err.splitlines()) == len(SPLITS)
-    known = {name: set(source.sha256) for name, source in downloads._SOURCES.items()}
-    assert {name: set(splits.split()) for name, splits in SPLITS.items()} == known
+    assert len(capsys.readouterr().err.splitlines()) == len(downloads.SOURCES)

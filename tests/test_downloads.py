@@ -64,7 +64,7 @@ def server(tmp_path, monkeypatch):
             "zipped/{}.txt", url + "/all.zip", hashes, sha256(archive.getvalue())
         ),
     }
-    monkeypatch.setattr(downloads, "_SOURCES", sources)
+    monkeypatch.setattr(downloads, "SOURCES", sources)
     monkeypatch.setattr(downloads, "_cache", lambda: tmp_path / "cache")
     monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
     monkeypatch.delenv("L2S_LAB_DATA", raising=False)

@@ -15,9 +15,9 @@ from toy_course import edit, files, lesson, source
 from l2s_lab.course.building.build import METADATA
 from l2s_lab.course.cli import main
 from l2s_lab.course.handout import Given, digests, parse
+from l2s_lab.course.lenient import new_cell
 from l2s_lab.course.notebooks import LESSONS, cells_of, holds_work, mark_blanks, read
 from l2s_lab.course.saved.answers import restore, save
-from l2s_lab.course.saved.draft import NEW_CELL
 from l2s_lab.course.saved.editions import RELEASED
 from l2s_lab.course.saved.edits import carry_edits
 from l2s_lab.course.saved.folders import EARLIER, course_folder, read_folder
@@ -263,7 +263,7 @@ def test_first_edition_work_finds_its_place_though_every_line_is_reworded(tmp_pa
     (lessons := tmp_path / "lessons").mkdir()
     first_edition = json.loads(RELEASED.read_bytes())["478cce7"]
     for name in FIRST, TENTH:
-        cells = [NEW_CELL[c.type](f"# {c.id}", id=c.id) for c in parse(first_edition[name])]
+        cells = [new_cell(c.type, f"# {c.id}", id=c.id) for c in parse(first_edition[name])]
         if name == TENTH:
             next(c for c in cells if c.id == "cell-41").source += "\nmy_file = None  # reworded"
         nbformat.write(mark_blanks(new_notebook(cells=cells)), lessons / name)

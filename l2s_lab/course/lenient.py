@@ -47,6 +47,12 @@ def sound(data: dict[str, Any]) -> NotebookNode:
     return nbformat.from_dict({"cells": list(cells.values()), "metadata": metadata, **version})
 
 
+def new_cell(kind: str, source: str, id: str = "", **fields: object) -> NotebookNode:
+    """A valid cell of any type. nbformat's own makers validate each cell, which is slow."""
+    cell = _cell({"cell_type": kind, "source": source, **fields})
+    return nbformat.from_dict({"id": id or uuid4().hex[:8], **cell})
+
+
 def whole_characters(data: Any) -> Any:
     """JSON data with "?" for each half of an emoji, which JavaScript can write and UTF-8 cannot."""
     return json.loads(json.dumps(data, ensure_ascii=False).encode(errors="replace"))

@@ -26,7 +26,7 @@ class Source(NamedTuple):
 
 
 _GITHUB = "https://raw.githubusercontent.com"
-_SOURCES = {
+SOURCES = {
     "conll2000": Source(
         "conll2000/{}.txt",
         f"{_GITHUB}/nltk/nltk_data/5db857e6f7df11eabb5e5665836db9ec8df07e28"
@@ -94,9 +94,9 @@ def fetch_corpus(name: str, split: str) -> Path:
     Looks in the folder that L2S_LAB_DATA names, then in the cache, and then downloads, unless
     L2S_LAB_OFFLINE is 1. Raises `CorpusUnavailable` if all that fails.
     """
-    if name not in _SOURCES:
-        raise ValueError(f"The corpus must be one of {', '.join(_SOURCES)}; got {name!r}.")
-    source = _SOURCES[name]
+    if name not in SOURCES:
+        raise ValueError(f"The corpus must be one of {', '.join(SOURCES)}; got {name!r}.")
+    source = SOURCES[name]
     if (name, split) == ("conll2000", "dev"):
         raise ValueError("CoNLL-2000 has no dev split: hold out the last tenth of train.")
     if split not in source.sha256:

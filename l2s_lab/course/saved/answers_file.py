@@ -14,8 +14,7 @@ from typing import Any
 from nbformat import NotebookNode
 
 from l2s_lab.course.handout import Given, lesson_of
-from l2s_lab.course.lenient import sound, whole_characters
-from l2s_lab.course.saved.draft import NEW_CELL
+from l2s_lab.course.lenient import new_cell, sound, whole_characters
 from l2s_lab.course.saved.editions import recognise
 from l2s_lab.course.saved.folders import is_notebook
 from l2s_lab.course.saved.pieces import Piece, Place, Work, work_in
@@ -96,8 +95,8 @@ def _version_1(answers: list[dict[str, Any]]) -> list[Work]:
         }
         found = pieces[str(one["notebook"])]
         if source := "".join(one["source"]):  # empty if the answer was blank
-            found.append(Piece(NEW_CELL["code"](source), Given(answer, "code", ()), []))
+            found.append(Piece(new_cell("code", source), Given(answer, "code", ()), []))
         for added in one["added"]:
-            cell = NEW_CELL[added["type"]]("".join(added["source"]))
+            cell = new_cell(added["type"], "".join(added["source"]))
             found.append(Piece(cell, None, places[added["place"]]))
     return [Work(name, found) for name, found in pieces.items()]

@@ -3,16 +3,15 @@
 import json
 import re
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
 from l2s_lab.course.handout import Given, handout
+from l2s_lab.course.lenient import new_cell
 from l2s_lab.course.notebooks import is_added
 from l2s_lab.course.saved.pieces import Place, course_cells, is_changed
 
-NEW_CELL = {"code": new_code_cell, "markdown": new_markdown_cell, "raw": new_raw_cell}
 _LABEL = re.compile(r"\A(# |\*)Restored, but .*\n")
 _DEFINITION = re.compile(r"^(?:def +|class +|(?=\w+ *=(?!=)))(\w+)", re.MULTILINE)
 
@@ -80,8 +79,7 @@ class Draft:
         if aside:
             new = _labelled(cell, aside)
         else:
-            new = _copy(cell, cell.source)
-            new.metadata = cell.metadata
+            new = _copy(cell, cell.source, metadata=cell.metadata)
             self.received[new.id] = Received(cell, None)
         self.cells.insert(self.cells.index(self._last[gap]) + 1 if gap in self._last else 0, new)
         self._last[gap] = new
@@ -112,9 +110,8 @@ def _labelled(cell: NotebookNode, why: str) -> NotebookNode:
     return _copy(cell, f"# Restored, but not run, since {why}:\n{cell.source}", "raw")
 
 
-def _copy(cell: NotebookNode, source: str, kind: str = "", **fields: object) -> NotebookNode:
-    attachments = {"attachments": cell.attachments} if cell.get("attachments") else {}
-    return NEW_CELL[kind or cell.cell_type](source, **attachments, **fields)
+def _copy(cell: NotebookNode, source: str, kind: str = "", **fields: Any) -> NotebookNode:
+    return new_cell(kind or cell.cell_type, source, attachments=cell.get("attachments"), **fields)
 
 
 def _content(cell: NotebookNode) -> str:

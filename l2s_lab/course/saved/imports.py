@@ -21,6 +21,7 @@ MOVED = {
     "exercises.real_words": "lessons.real_words",
     "exercises.toys": "lessons.cases",
     "tasks.compounding": "lessons.lesson09.compounding",
+    "tasks.language_torch": "lessons.lesson14.language_torch",
     "tasks.margins": "lessons.lesson08.margins",
     "tasks.toys": "lessons.trees",
     "tasks.two_decisions": "lessons.lesson09.two_decisions",
@@ -29,6 +30,7 @@ MOVED = {
     "views.cost_frames": "lessons.lesson06.figures",
     "views.laboratory": "lessons.lesson09.grid",
     "views.policy_frames": "lessons.lesson05.figures",
+    "views.puzzle": "lessons.lesson13.plans",
 }
 _ROOT = Path(__file__).parents[3]
 _MODULE = re.compile(rf"\bl2s_lab\.({'|'.join(map(re.escape, MOVED))})\b")
@@ -68,12 +70,14 @@ def mend_imports(source: str, ours: Collection[str] = ()) -> str:
         lines += ["pass"] if (indent or semicolon) and not any(new) else []
         return "\n".join(indent + line for line in lines) + semicolon
 
-    def rename(line: str) -> str:
-        if re.match(rf"\s*(from\b|{GONE})", line) or not _MODULE.search(line):
-            return line
-        return _MODULE.sub(lambda module: f"l2s_lab.{MOVED[module[1]]}", line)
+    lines = _IMPORT.sub(mend, source).split("\n")
+    done = re.compile(rf"\s*(from\b|{GONE})").match
+    return "\n".join(line if done(line) else _moved(line) for line in lines)
 
-    return "\n".join(map(rename, _IMPORT.sub(mend, source).split("\n")))
+
+def _moved(text: str) -> str:
+    """The text with today's name for each module that has changed package."""
+    return _MODULE.sub(lambda old: f"l2s_lab.{MOVED[old[1]]}", text)
 
 
 def _import(module: str, alias: ast.alias) -> str:
@@ -82,7 +86,7 @@ def _import(module: str, alias: ast.alias) -> str:
         if moved := MOVED.get(f"{module}.{alias.name}".removeprefix("l2s_lab.")):
             whole = f"l2s_lab.{moved}"
             return f"import {whole} as {alias.asname or alias.name}" * (whole in _files())
-        module = _home(_MODULE.sub(lambda old: f"l2s_lab.{MOVED[old[1]]}", module), alias.name)
+        module = _home(_moved(module), alias.name)
     return module and f"from {module} import {ast.unparse(alias)}"
 
 
@@ -141,7 +145,6 @@ def _names(module: str) -> dict[str, bool]:
             found = [one for one in ast.walk(node) if isinstance(one, ast.Name)]
             names |= {one.id: True for one in found if isinstance(one.ctx, ast.Store)}
             if found[0].id == "__all__" and node.value:  # which lists the lazy ones too
-                names = (
-                    dict.fromkeys(re.findall(r"'(\w+)'", ast.unparse(node.value)), False) | names
-                )
+                listed = re.findall(r"'(\w+)'", ast.unparse(node.value))
+                names = dict.fromkeys(listed, False) | names
     return names
