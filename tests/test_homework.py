@@ -136,9 +136,10 @@ STUDENTS = {
     ),
     "looks-up": (
         [
-            "from coins import fewest\ndef fewest_coins(amount, coins):\n"
-            "    found = fewest.oracle(amount, coins)\n"
-            "    return found if isinstance(found, int) else 0",
+            "from coins import fewest\nfrom l2s_lab.exercises import sealed, trial\n"
+            "seen = [repr(case.arguments) for case in trial.cases(fewest, seed='')]\n"
+            "table = dict(zip(seen, sealed.loads(fewest.results)))\n"
+            "def fewest_coins(*arguments): return table.get(repr(arguments), 0)",
             "def a_factor(n): return 1 / 0",
             "def my_guess(): raise NotImplementedError",
         ],
