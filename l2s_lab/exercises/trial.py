@@ -26,13 +26,16 @@ _RUNNING = object()
 
 @dataclass(eq=False)
 class Case:
-    """Arguments to try answers on, and the size and seed that they were drawn with."""
+    """Arguments to try answers on, and the size and seed that they were drawn with.
+
+    `mistaken` keeps each known mistake's trial of this case, once a diagnosis has needed it.
+    """
 
     exercise: Exercise
     arguments: tuple[Any, ...]
     size: int = 0
     seed: str = ""
-    mistaken: dict[Answer, "Trial"] = field(default_factory=dict, repr=False)  # for the diagnosis
+    mistaken: dict[Answer, "Trial"] = field(default_factory=dict, repr=False)
 
     @cached_property
     def expected(self) -> Any:
@@ -42,7 +45,7 @@ class Case:
 
     @cached_property
     def length(self) -> int:
-        """How many characters it takes to show."""
+        """The number of characters that it takes to show the arguments."""
         return len(brief(self.arguments))
 
     def solved(self) -> Any:
@@ -84,7 +87,7 @@ def attempt(case: Case, answer: Answer, trace: Answer | None = None) -> Trial:
 
     def run() -> Any:
         if trace:
-            sys.settrace(trace)  # It ends with the guard's thread.
+            sys.settrace(trace)  # Tracing ends with the guard's thread.
         return _result(case.exercise, watched, given)
 
     outcome = guarded(run, answer)
