@@ -102,6 +102,20 @@ def test_a_feature_that_is_no_number_is_refused_where_it_arises(learner, method,
         learner().fit(copies({method: features}))
 
 
+@pytest.mark.parametrize("given", [[3, 5], (3, 5), [0, 0], {"place": [3, 5]}])
+def test_whole_numbers_that_may_be_a_vector_or_names_are_refused(given):
+    with pytest.raises(ValueError, match=r"Mine.state_features.*array if it is a vector"):
+        DAgger().fit(copies({"state_features": lambda self, state: given}))
+
+
+@pytest.mark.parametrize(
+    ("given", "read"), [({3, 5}, {3: 1, 5: 1}), (np.array([3, 5]), {"[0]": 3, "[1]": 5})]
+)
+def test_a_set_of_whole_numbers_is_names_and_an_array_is_a_vector(given, read):
+    problem = copies({"state_features": lambda self, state: given})[0].problem
+    assert problem.features((), 0) == {(name, 0): value for name, value in read.items()}
+
+
 @pytest.mark.parametrize("learner", IMITATORS)
 @pytest.mark.parametrize("answer", [1, "1", [], [7], None])
 def test_a_malformed_reference_is_refused(learner, answer):

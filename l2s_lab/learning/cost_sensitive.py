@@ -2,16 +2,18 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from operator import countOf, indexOf
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from l2s_lab.learning.learner import shuffled
+from l2s_lab.learning.linear import LinearScorer
 from l2s_lab.learning.policies import Seed
-from l2s_lab.learning.scorers import LinearScorer, Scorer
-from l2s_lab.learning.settings import Settings, require_margin, require_probability
+from l2s_lab.learning.scorers import Scorer
+from l2s_lab.learning.settings import Settings
+from l2s_lab.search.arguments import require_margin, require_probability
 from l2s_lab.search.features import Options
 from l2s_lab.search.problem import Action, Features, Problem, State
 
@@ -26,6 +28,10 @@ class Regrets(tuple[float, ...]):
         least = min(costs)
         return cls([cost - least for cost in costs])
 
+    @cached_property
+    def cheapest(self) -> list[int]:
+        return [i for i, regret in enumerate(self) if not regret]
+
 
 class CostExample(NamedTuple):
     """A state, and a cost for each of its legal actions, in order."""
@@ -36,15 +42,8 @@ class CostExample(NamedTuple):
 
 
 def argmax(values: Any) -> Any:
-    """The place of the largest value; the first, in a tie."""
-    return values.argmax() if type(values) is np.ndarray else np.argmax(values)
-
-
-def places(value: float, values: Sequence[float]) -> Iterable[int]:
-    """Each place at which a value stands."""
-    if countOf(values, value) == 1:
-        return [indexOf(values, value)]
-    return [i for i, other in enumerate(values) if other == value]
+    """The place of the largest value; the first, in a tie. `np.argmax` does the same, slower."""
+    return np.asarray(values).argmax()
 
 
 class Classifier(ABC):
@@ -75,7 +74,7 @@ class Classifier(ABC):
     def choose_all(self, problem: Problem, states: Sequence[State]) -> list[Action]:
         """The action for each of many states."""
         rows = self.score_actions(problem, states)
-        best = rows.argmax(axis=1).tolist() if isinstance(rows, np.ndarray) else map(argmax, rows)
+        best = rows.argmax(1).tolist() if isinstance(rows, np.ndarray) else map(argmax, rows)
         return [problem.actions(state)[i] for state, i in zip(states, best)]
 
 
@@ -83,7 +82,7 @@ class OnlineClassifier(Classifier):
     """A classifier that changes its `scorer` after each example. Write `update`."""
 
     start: Scorer | None = None  # if set, `fit` starts from a copy of this scorer
-    # While it learns, it keeps the features of the states that it acts in, for `learn` to reuse.
+    # While it learns, it keeps the features of the states that it acts in, to learn from them next.
     _met: dict[State, Options] | None = None
     _met_in: Problem | None = None
 
@@ -100,20 +99,19 @@ class OnlineClassifier(Classifier):
 
     def learn(self, example: CostExample) -> None:
         """Learn from one more example."""
-        problem, state, costs = example
-        options = self._met.get(state) if self._met and problem is self._met_in else None
-        if options is None:
-            options = Options(problem, state)
-        if len(options.actions) != len(costs):
-            raise ValueError(f"{len(options)} legal actions have {len(costs)} costs.")
-        self.update(options, costs)
-        self.scorer.tick()
+        self.partial_fit([example])
 
     def partial_fit(self, data: Sequence[CostExample]) -> None:
         """Learn from some more examples, in order."""
-        for example in data:
-            self.learn(example)
-        self._met, self._met_in = {}, None
+        met, met_in, self._met, self._met_in = self._met or {}, self._met_in, {}, None
+        for problem, state, costs in data:
+            options = met.get(state) if problem is met_in else None
+            if options is None:
+                options = Options(problem, state)
+            if len(options.actions) != len(costs):
+                raise ValueError(f"{len(options)} legal actions have {len(costs)} costs.")
+            self.update(options, costs)
+            self.scorer.tick()
 
     def fit(self, data: Sequence[CostExample], passes: int = 3, seed: Seed = 0) -> Self:
         """Make `passes` shuffled passes with a new scorer, and keep the averaged weights."""
@@ -132,7 +130,7 @@ class OnlineClassifier(Classifier):
         result.scorer, result._met, result._met_in = self.scorer.averaged(), None, None
         return result
 
-    def scores(self, problem: Problem, state: State) -> Sequence[float]:
+    def scores(self, problem: Problem, state: State) -> Any:
         options = Options(problem, state)
         if self._met is not None:
             if problem is not self._met_in:
@@ -160,13 +158,13 @@ class CostPerceptron(OnlineClassifier, Settings):
     def update(self, options: Sequence[Features], costs: Sequence[float]) -> None:
         scores = self.scorer.score_options(options)
         regrets = costs if type(costs) is Regrets else Regrets.of(costs)
-        margin = (
-            MEASURED_MARGIN * self.scorer.has_measurements if self.margin is None else self.margin
-        )
+        margin = self.margin
+        if margin is None:
+            margin = MEASURED_MARGIN * self.scorer.has_measurements
         predicted = argmax(scores + np.multiply(margin, regrets) if margin else scores)
         if regret := regrets[predicted]:
-            target = max(places(0, regrets), key=scores.__getitem__)
-            self.scorer.prefer(options[target], options[predicted], regret)
+            target = max(regrets.cheapest, key=scores.item)
+            self.scorer.prefer(options, target, predicted, regret)
 
     def validate(self) -> None:
         require_margin(0 if self.margin is None else self.margin)
@@ -188,7 +186,7 @@ class CostRegression(OnlineClassifier, Settings):
     def update(self, options: Sequence[Features], costs: Sequence[float]) -> None:
         weights = self.scorer.weights
         for features, cost in zip(options, costs):
-            weights.add_normalised(features, 0)  # This brings the features' sizes up to date.
+            self.scorer.add_normalised(features, 0)  # This brings the features' sizes up to date.
             direction = {f: v / weights.size(f) ** 2 for f, v in features.items() if v * v}
             if direction:
                 reach = sum(d * features[f] for f, d in direction.items())

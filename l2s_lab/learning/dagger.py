@@ -9,8 +9,8 @@ from l2s_lab.learning.cost_sensitive import Classifier, CostExample, OnlineClass
 from l2s_lab.learning.imitation import Imitation
 from l2s_lab.learning.learner import shuffled
 from l2s_lab.learning.policies import Mixture, Policy, reference_policy
-from l2s_lab.learning.settings import require_choice, require_whole
 from l2s_lab.search import Example
+from l2s_lab.search.arguments import require_choice, require_whole
 
 __all__ = ["dagger", "online_dagger"]
 

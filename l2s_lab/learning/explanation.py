@@ -5,7 +5,8 @@ from heapq import nlargest
 from typing import Any
 
 from l2s_lab.learning.alma import ALMAScorer
-from l2s_lab.learning.scorers import ExactScorer, LinearScorer
+from l2s_lab.learning.linear import LinearScorer
+from l2s_lab.learning.scorers import ExactScorer
 from l2s_lab.search.features import Step
 from l2s_lab.search.problem import Action, Problem, State
 

@@ -18,13 +18,13 @@ from l2s_lab.learning.cost_sensitive import (
 )
 from l2s_lab.learning.explanation import Decision
 from l2s_lab.learning.learner import FEATURES_TIE, Learner, shuffled
-from l2s_lab.learning.policies import Mixture, Policy, run
+from l2s_lab.learning.policies import Mixture, Policy, reference_policy, run
 from l2s_lab.learning.policy_scores import Centred
 from l2s_lab.learning.roll_outs import deviations, imitation_losses, roll_outs
 from l2s_lab.learning.scorers import Scorer
-from l2s_lab.learning.settings import Settings, require_probability, require_whole
+from l2s_lab.learning.settings import Settings
 from l2s_lab.search import Example, Node, Problem, beam
-from l2s_lab.search.answers import checked_reference
+from l2s_lab.search.arguments import require_probability, require_whole
 from l2s_lab.search.features import Options
 from l2s_lab.search.goals import best_goals
 from l2s_lab.search.problem import Action, NoGoal, State
@@ -64,7 +64,7 @@ class Imitation(Learner):
     def collector(self, rng: Generator) -> Collect:
         """The `collect` of a new training run."""
         self.stuck_, self._largest_regret = COSTS_TIE, 0.0
-        return partial(self.collect, rng=rng)
+        return lambda example, roll_in, roll_out: self.collect(example, roll_in, roll_out, rng)
 
     def collect(
         self, example: Example, roll_in: Policy, roll_out: Policy | None, rng: Generator
@@ -100,10 +100,9 @@ class Imitation(Learner):
         """`max_actions` of the actions: the reference's, the roll-in's, and others at random."""
         if len(actions) <= (self.max_actions or 0):
             return actions
-        certain = [
-            taken,
-            *(checked_reference(example, state, actions)[:1] if self.has_teacher else ()),
-        ]
+        certain = [taken]
+        if self.has_teacher:
+            certain.append(reference_policy(example)(example.problem, state))
         others = shuffled([action for action in actions if action not in certain], rng)
         return ([action for action in actions if action in certain] + others)[: self.max_actions]
 

@@ -12,11 +12,12 @@ import numpy as np
 from l2s_lab.learning.alma import ALMAScorer
 from l2s_lab.learning.explanation import Decision
 from l2s_lab.learning.learner import FEATURES_TIE, Learner, shuffled
-from l2s_lab.learning.scorers import LinearScorer, Scorer
-from l2s_lab.learning.settings import require_choice, require_margin
+from l2s_lab.learning.linear import LinearScorer
+from l2s_lab.learning.scorers import Scorer
 from l2s_lab.learning.updates import Update, UpdateRule, best_update, learn, mean_update
 from l2s_lab.learning.violations import early_update, max_violation
 from l2s_lab.search import Example, Node, Problem, SearchStep, beam, find_error
+from l2s_lab.search.arguments import require_choice, require_margin
 from l2s_lab.search.closed import Closed
 from l2s_lab.search.goals import best_goals
 from l2s_lab.search.goodness import GoodNodes

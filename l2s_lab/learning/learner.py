@@ -15,8 +15,9 @@ import numpy as np
 
 from l2s_lab.learning.explanation import Decision, strongest
 from l2s_lab.learning.progress import progress
-from l2s_lab.learning.settings import Estimator, require_whole
+from l2s_lab.learning.settings import Estimator
 from l2s_lab.search.answers import checked_loss, require_pure
+from l2s_lab.search.arguments import require_whole
 from l2s_lab.search.example import Example
 from l2s_lab.search.exhaustive import forget_solutions
 from l2s_lab.search.node import Node
@@ -212,4 +213,4 @@ def checked_examples(examples: Iterable[Example], purpose: str) -> list[Example]
 
 
 def shuffled(items: Sequence[T], rng: np.random.Generator) -> list[T]:
-    return [items[i] for i in rng.permutation(len(items))]
+    return [items[i] for i in rng.permutation(len(items)).tolist()]

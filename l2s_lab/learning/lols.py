@@ -14,8 +14,8 @@ from l2s_lab.learning.cost_sensitive import (
 from l2s_lab.learning.imitation import Collect, Imitation
 from l2s_lab.learning.learner import shuffled
 from l2s_lab.learning.policies import Mixture, Policy, reference_policy
-from l2s_lab.learning.settings import require_choice
 from l2s_lab.search import Example
+from l2s_lab.search.arguments import require_choice
 
 __all__ = ["lols"]
 

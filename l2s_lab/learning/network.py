@@ -6,7 +6,7 @@ from numbers import Real
 import numpy as np
 
 from l2s_lab.learning.scorers import Scorer
-from l2s_lab.learning.settings import require_whole
+from l2s_lab.search.arguments import require_whole
 from l2s_lab.search.problem import Features
 
 

@@ -5,13 +5,14 @@ One that can decide many states at once also has `choose_all(problem, states)`.
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from math import isclose
 from typing import TypeAlias
 
 import numpy as np
 
-from l2s_lab.search.answers import checked_reference
+from l2s_lab.search.answers import reference_places
 from l2s_lab.search.example import Example
 from l2s_lab.search.problem import MAX_STEPS, Action, NoGoal, Problem, State, limited_steps
 
@@ -21,7 +22,12 @@ Seed: TypeAlias = int | np.random.Generator
 
 def reference_policy(example: Example) -> Policy:
     """The policy that sees the gold, and so exists only in training."""
-    return lambda problem, state: checked_reference(example, state, problem.actions(state))[0]
+
+    def reference(problem: Problem, state: State) -> Action:
+        actions = tuple(problem.actions(state))
+        return actions[reference_places(example, state, actions)[0]]
+
+    return reference
 
 
 class random_policy:
@@ -51,11 +57,7 @@ class Mixture:
         *,
         per_step: bool = True,
     ) -> None:
-        if len(policies) != len(probabilities):
-            raise ValueError(f"{len(policies)} policies have {len(probabilities)} probabilities.")
-        if not isclose(sum(probabilities), 1) or min(probabilities) < 0:
-            raise ValueError(f"Probabilities are at least 0 and add to 1; got {probabilities}.")
-        self._policies, self._edges = policies, [*accumulate(probabilities[:-1])]
+        self._policies, self._edges = policies, edges(len(policies), *probabilities)
         self._rng, self.per_step = np.random.default_rng(seed), per_step
 
     def pick(self) -> Policy:
@@ -68,6 +70,16 @@ class Mixture:
     def choose_all(self, problem: Problem, states: Sequence[State]) -> list[Action]:
         """An action for each state from one draw: common random numbers."""
         return choose_all(self.pick(), problem, states)
+
+
+@lru_cache
+def edges(policies: int, *probabilities: float) -> list[float]:
+    """Where one policy's share of the interval from 0 to 1 ends, and the next one's begins."""
+    if policies != len(probabilities):
+        raise ValueError(f"{policies} policies have {len(probabilities)} probabilities.")
+    if not isclose(sum(probabilities), 1) or min(probabilities) < 0:
+        raise ValueError(f"Probabilities are at least 0 and add to 1; got {[*probabilities]}.")
+    return [*accumulate(probabilities[:-1])]
 
 
 def choose_all(policy: Policy, problem: Problem, states: Sequence[State]) -> list[Action]:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from l2s_lab.learning.cost_sensitive import Classifier, argmax
+from l2s_lab.learning.linear import LinearScorer
 from l2s_lab.learning.policies import run
-from l2s_lab.learning.scorers import LinearScorer
 from l2s_lab.search.problem import Action, NoGoal, Problem, State
 
 

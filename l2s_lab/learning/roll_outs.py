@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from l2s_lab.learning.cost_sensitive import Regrets
 from l2s_lab.learning.policies import Policy, choose_all, for_one_run, reference_policy, run
-from l2s_lab.search.answers import as_loss, checked_loss, checked_reference
+from l2s_lab.search.answers import as_loss, checked_loss, reference_places
 from l2s_lab.search.example import Example
 from l2s_lab.search.problem import Action, Problem, State, limited_steps
 
@@ -79,7 +79,8 @@ def deviations(
         visited.add(state)
         taken = policy(problem, state)
         if roll_out_policy is None:
-            yield Deviation(state, actions, (), imitation_losses(example, state, actions), taken)
+            wrong = imitation_losses(example, state, actions)
+            yield Deviation(state, actions, (), wrong, taken, wrong)
         else:
             tried = sample(state, actions, taken) if sample else actions
             paths = roll_outs(problem, state, tried, roll_out_policy)
@@ -99,11 +100,7 @@ class Deviation:
     paths: tuple[tuple[State, ...], ...]  # for each action, its roll-out from its result onwards
     losses: tuple[float, ...]
     taken: Action  # what the roll-in policy does next
-
-    @property
-    def regrets(self) -> tuple[float, ...]:
-        """The cost vector: each loss minus the least."""
-        return self.losses if type(self.losses) is Regrets else Regrets.of(self.losses)
+    regrets: tuple[float, ...]  # the cost vector: each loss minus the least
 
     @classmethod
     def of(
@@ -120,18 +117,18 @@ class Deviation:
             places, worst = [tried.index(a) if a in tried else -1 for a in actions], max(losses)
             paths = [paths[i] if i >= 0 else () for i in places]
             losses = [losses[i] if i >= 0 else worst for i in places]
-        return cls(state, actions, tuple(map(tuple, paths)), tuple(losses), taken)
+        regrets = Regrets.of(losses)
+        return cls(state, actions, tuple(map(tuple, paths)), tuple(losses), taken, regrets)
 
 
-def imitation_losses(
-    example: Example, state: State, actions: Sequence[Action]
-) -> tuple[float, ...]:
+def imitation_losses(example: Example, state: State, actions: tuple[Action, ...]) -> Regrets:
     """0 for an action that the reference accepts, and 1 for any other."""
-    return zeros_at(len(actions), *map(actions.index, checked_reference(example, state, actions)))
+    return zeros_at(len(actions), *reference_places(example, state, actions))
 
 
 @lru_cache(maxsize=1024)
-def zeros_at(n: int, *places: int) -> tuple[float, ...]:
+def zeros_at(n: int, *places: int) -> Regrets:
+    """n costs, of which those at these places are 0 and the rest 1. Equal vectors are shared."""
     return Regrets(int(i not in places) for i in range(n))
 
 

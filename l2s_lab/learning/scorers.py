@@ -5,12 +5,10 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import repeat
 from typing import Any, Self
 
 import numpy as np
 
-from l2s_lab.learning.weights import WeightArray
 from l2s_lab.search.children import score_each
 from l2s_lab.search.features import Options
 from l2s_lab.search.node import total
@@ -45,11 +43,11 @@ class Scorer(ABC):
         """For each state, the score of each legal action. Search calls this once a beam."""
         return score_each(self, problem, states)
 
-    def score_options(self, options: Sequence[Features]) -> Sequence[float]:
+    def score_options(self, options: Sequence[Features]) -> np.ndarray:
         """The score of each action of one state, given the features of each."""
         if isinstance(options, Options):
-            return self.score_actions(options.problem, [options.state])[0]
-        return [*map(self, options)]
+            return np.asarray(self.score_actions(options.problem, [options.state])[0])
+        return np.array([*map(self, options)])
 
     def weight(self, name: Any) -> Any:
         """One weight; 0 if it was never set."""
@@ -61,9 +59,9 @@ class Scorer(ABC):
             self.weights[name] = self.weights.get(name, 0) + change
             self._lag[name] = self._lag.get(name, 0) + self._clock * change
 
-    def prefer(self, better: Features, worse: Features, amount: float) -> None:
-        """Move w towards one action and away from another of the same state."""
-        delta = difference(self.gradient(better), self.gradient(worse))
+    def prefer(self, options: Sequence[Features], better: int, worse: int, amount: float) -> None:
+        """Move w towards one of a state's actions, and away from another."""
+        delta = difference(self.gradient(options[better]), self.gradient(options[worse]))
         self.add({name: amount * change for name, change in delta.items()})
 
     def tick(self) -> None:
@@ -81,60 +79,6 @@ class Scorer(ABC):
         result = copy.copy(self)
         lag, ticks = (self._lag, self._clock) if self._clock else ({}, 1)
         Scorer.__init__(result, {f: w - lag.get(f, 0) / ticks for f, w in self.weights.items()})
-        return result
-
-
-class LinearScorer(Scorer):
-    """w · φ, where `weights` reads like a dict from feature to number.
-
-    It scores a state's actions without `__call__`, so for another formula, subclass `Scorer`.
-    """
-
-    def __init__(self, weights: Features | None = None) -> None:
-        self._array = WeightArray(weights)
-
-    @property
-    def weights(self) -> WeightArray:
-        return self._array
-
-    @weights.setter
-    def weights(self, weights: Features) -> None:
-        self._array = WeightArray(weights)
-
-    def __call__(self, features: Features) -> float:
-        return self._array.dot(features)
-
-    def gradient(self, features: Features) -> Features:
-        return features
-
-    def score_actions(self, problem: Problem, states: Sequence[State]) -> Sequence[Sequence[float]]:
-        return self._array.dot_all(map(Options, repeat(problem), states))
-
-    def score_options(self, options: Sequence[Features]) -> Sequence[float]:
-        if type(options) is not Options:
-            return super().score_options(options)
-        if options.scored_at is not self._array.version:
-            options.scores, options.scored_at = self._array.dot_each(options), self._array.version
-        return options.scores
-
-    def weight(self, name: Any) -> float:
-        return self._array.weight(name)
-
-    def add(self, delta: Features) -> None:
-        self._array.add(delta)
-
-    def prefer(self, better: Features, worse: Features, amount: float) -> None:
-        """The step is normalised, so that the units of a feature make no difference."""
-        self._array.add_normalised(better, amount)
-        self._array.add_normalised(worse, -amount)
-        self.has_measurements = self._array.has_measurements
-
-    def tick(self) -> None:
-        self._array.clock += 1
-
-    def averaged(self) -> Self:
-        result = copy.copy(self)
-        result._array = self._array.averaged()
         return result
 
 

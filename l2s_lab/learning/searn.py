@@ -14,8 +14,8 @@ from l2s_lab.learning.imitation import Collect, Imitation
 from l2s_lab.learning.learner import shuffled
 from l2s_lab.learning.policies import Mixture, Policy, reference_policy
 from l2s_lab.learning.policy_scores import mixed_scorer
-from l2s_lab.learning.settings import require_whole
 from l2s_lab.search import Example, Problem
+from l2s_lab.search.arguments import require_whole
 from l2s_lab.search.features import Options
 
 __all__ = ["searn"]

@@ -1,11 +1,10 @@
-"""Settings that scikit-learn can read and change, and checks that name the wrong one."""
+"""Settings that scikit-learn can read and change."""
 
 import copy
-from collections.abc import Sequence
 from inspect import signature
-from math import inf
-from numbers import Integral, Real
 from typing import Any, Self
+
+from l2s_lab.search.arguments import require_choice
 
 
 class Settings:
@@ -59,23 +58,3 @@ class Estimator(Settings):
             from sklearn.exceptions import NotFittedError
 
             raise NotFittedError(f"This {type(self).__name__} is not trained yet: call fit first.")
-
-
-def require_choice(name: str, value: object, choices: Sequence[object]) -> None:
-    if value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
-
-
-def require_whole(name: str, value: Any, least: int) -> None:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"{name} must be a whole number from {least} up; got {value!r}.")
-
-
-def require_margin(value: Any) -> None:
-    if not isinstance(value, Real) or not 0 <= float(value) < inf:
-        raise ValueError(f"margin must be a number from 0 up; got {value!r}.")
-
-
-def require_probability(name: str, value: Any) -> None:
-    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
-        raise ValueError(f"{name} must be a number from 0 to 1; got {value!r}.")

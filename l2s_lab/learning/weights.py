@@ -1,23 +1,15 @@
 """The weights of a linear scorer, kept in an array and read like a dict."""
 
 import copy
-from collections.abc import Iterable, Iterator, MutableMapping, Sequence
-from functools import lru_cache
-from itertools import chain, repeat
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from l2s_lab.search.features import Options, Step
 from l2s_lab.search.problem import Action, Features
 
 MAX_COLUMNS = 256  # If more actions than this turn up a few at a time, a table is mostly empty.
-ZEROS, ones = repeat(0), lru_cache(np.ones)  # These are made once, as every state needs them.
-
-
-def vector(values: list[float]) -> np.ndarray:
-    """The values as an array, not to be written to. That of indicators is ready-made."""
-    return ones(len(values)) if values.count(1) == len(values) else np.array(values, float)
 
 
 class WeightArray(MutableMapping[Any, Any]):
@@ -29,189 +21,133 @@ class WeightArray(MutableMapping[Any, Any]):
 
     A cell holds four numbers: the weight; its `lag`, for averaging; and a mean and a count for the
     feature's *size*, the root mean square of its values, other than 0, in normalised steps.
+    `version` is replaced whenever a weight may change, so that stale scores can be recognised.
     """
 
     def __init__(self, weights: Features | None = None) -> None:
         self.clock = 0  # The mean of the weights over all ticks is w − lag / clock.
-        self.has_measurements = False  # Has any feature had values of different sizes?
-        self.too_many_actions = False
-        self._lay_out((), [], np.zeros((4, 0)))
+        self.too_many_actions, self.version = False, object()
+        self._lay_out(())
         self.update(weights or {})
 
-    def dot(self, features: Features) -> float:
-        """w · φ."""
-        score, weights = 0.0, self._weights
-        cell = self._cell if self.columns else self.singles.get
-        for feature, value in features.items():
-            if i := cell(feature, 0):
-                score += weights[i] * value
-        return score
-
-    def dot_each(self, options: Options) -> np.ndarray:
-        """w · φ for each action."""
-        features, actions = options.shared, options.actions
-        if features is None:
-            return np.array([*map(self.dot, options.each)])
-        as_usual = actions is self.actions or actions == self.actions
-        if not as_usual and not self._make_columns(actions):
-            return np.array([*map(self.dot, options)])
-        rows = self._table.take([*map(self.rows.get, features, ZEROS)], 0)
-        scores = vector([*features.values()]).dot(rows)
-        return scores if as_usual else scores.take([*map(self.columns.get, actions)])
-
-    def dot_all(self, states: Iterator[Options]) -> Any:
-        """`dot_each` for several states, in one product if they have the same shape."""
-        batch, names = [], []
-        for options in states:
-            batch.append(options)
-            if not options.shared or options.actions != self.actions:
-                return [*map(self.dot_each, chain(batch, states))]
-            names.append(options.shared)
-        if len(batch) < 2 or len({*map(len, names)}) > 1:
-            return [*map(self.dot_each, batch)]
-        n = len(names) * len(names[0])
-        rows = np.fromiter(map(self.rows.get, chain(*names), ZEROS), np.intp, n)
-        values = vector([*chain(*[features.values() for features in names])])
-        terms = self._table.take(rows.reshape(len(batch), -1), 0)
-        return (values.reshape(len(batch), 1, -1) @ terms)[:, 0]
-
-    def add(self, delta: Features) -> None:
-        """w ← w + Δ."""
-        cells, values = self._cells(delta)
-        weights, lags, clock = self._weights, self._lags, self.clock
-        for i, change in zip(cells, values):
-            weights[i] += change
-            lags[i] += clock * change
-
-    def add_normalised(self, features: Features, amount: float) -> None:
-        """w ← w + amount · φ / size², as if every feature had been divided by its size."""
-        cells, values = self._cells(features)
-        weights, lags, squares = self._weights, self._lags, self._squares
-        amount, clock = float(amount), float(self.clock)
-        for i, value in zip(cells, values):
-            if square := value * value:
-                if not (mean := squares[i]):
-                    mean = squares[i] = square
-                elif mean != square:
-                    mean = self._resize(i, square)
-                weights[i] += (change := amount * value / mean)
-                lags[i] += clock * change
-
-    def _resize(self, i: int, square: float) -> float:
-        """Take one more value into a feature's size, and put its weight into the new units."""
-        self.has_measurements = True
-        self._counts[i] += 1
-        old = self._squares[i]
-        new = self._squares[i] = old + (square - old) / (self._counts[i] + 1)
-        self._weights[i] *= old / new
-        self._lags[i] *= old / new
-        return new
-
-    def weight(self, feature: Any) -> float:
-        return self._weights[self._cell(feature, 0)]
-
-    def size(self, feature: Any) -> float:
-        """A feature's size, or 0 if it has been in no normalised step."""
-        return self._squares[self._cell(feature, 0)] ** 0.5
-
-    def averaged(self) -> "WeightArray":
-        """A copy with the mean of the weights at every tick of the clock."""
-        result = copy.copy(self)
-        result.version = object()
-        result.rows, result.singles, result.clock = self.rows.copy(), self.singles.copy(), 0
-        result._hold(array := self.array[:, : self.used].copy())
-        array[0] -= array[1] / (self.clock or 1)
-        array[1] = 0
-        return result
-
-    # The rest finds the cells. They are numbered row by row.
-
-    def _cell(self, feature: Any, unknown: int) -> int:
+    def cell(self, feature: Any, make: bool = False) -> int:
+        """A feature's cell, counting row by row. If it has none, that is 0, or else one is made."""
         if isinstance(feature, tuple) and len(feature) == 2 and feature[1] in self.columns:
-            row = self.rows.get(feature[0])
-            return row * self.width + self.columns[feature[1]] if row else unknown
-        return self.singles.get(feature, unknown)
+            row = self.rows.get(feature[0]) or make and self._new_row(feature[0])
+            return row * self.width + self.columns[feature[1]] if row else 0
+        if make and feature not in self.singles:
+            self.singles[feature] = self._next_row() * self.width
+        return self.singles.get(feature, 0)
 
-    def _cells(self, features: Features) -> tuple[list[int], Iterable[float]]:
-        """The cells and the values of some features that are about to change."""
-        self.version = object()  # Scores that were worked out under another version are stale.
-        if type(features) is Step and features.shared and features.action in self.columns:
-            column, width, row = self.columns[features.action], self.width, self.rows.get
-            names = features.shared
-            return [(row(n) or self._new_row(n)) * width + column for n in names], names.values()
-        return [self._cell(f, 0) or self._new_cell(f) for f in features], features.values()
+    def finder(self) -> Callable[[Any], int | None]:
+        """`cell`; or, while there are no columns, the quicker look-up that it comes down to."""
+        return self.cell if self.columns else self.singles.get
 
-    def _new_cell(self, feature: Any) -> int:
-        if isinstance(feature, tuple) and len(feature) == 2 and feature[1] in self.columns:
-            return self._new_row(feature[0]) * self.width + self.columns[feature[1]]
-        self.singles[feature] = self._next_row() * self.width
-        return self.singles[feature]
+    def cells_to_change(self, features: Iterable[Any]) -> list[int]:
+        """The cell of each feature, which is made if need be."""
+        self.version, cell = object(), self.finder()
+        return [cell(feature) or self.cell(feature, make=True) for feature in features]
+
+    def rows_to_change(self, names: Iterable[Any]) -> list[int]:
+        """The first cell in the row of each state feature, which is made if need be."""
+        self.version, row, width = object(), self.rows.get, self.width
+        return [(row(name) or self._new_row(name)) * width for name in names]
 
     def _new_row(self, name: Any) -> int:
         row = self.rows[name] = self._next_row()
         return row
 
     def _next_row(self) -> int:
-        if self.used == len(self._table):
+        if self.used == len(self.table):
             larger = np.zeros((4, 4 * self.used, self.width))  # Unused rows take no memory yet.
             larger[:, : self.used] = self.array
             self._hold(larger)
         self.used += 1
         return self.used - 1
 
-    def _make_columns(self, actions: Sequence[Action]) -> bool:
-        """Give each of these actions a column. False if that would make too many."""
+    def has_columns(self, actions: tuple[Action, ...]) -> bool:
+        """Has each of these actions a column? New ones are made, unless they would be too many."""
+        if actions is self.actions or actions == self.actions:
+            return True
         if not self.too_many_actions and not all(map(self.columns.__contains__, actions)):
-            every, features = tuple(dict.fromkeys([*self.actions, *actions])), list(self)
+            every = tuple(dict.fromkeys(self.actions + actions)) if self.actions else actions
             self.too_many_actions = len(every) > max(MAX_COLUMNS, len(actions))
-            numbers = self.array.reshape(4, -1)[:, [self._cell(f, 0) for f in features]]
-            self._lay_out(() if self.too_many_actions else every, features, numbers)
+            features = list(self)
+            numbers = self.numbers(features)
+            self._lay_out(() if self.too_many_actions else every)
+            self.set_numbers(features, numbers)
         return not self.too_many_actions
 
-    def _lay_out(self, actions: tuple[Action, ...], features: list[Any], numbers: Any) -> None:
-        """Start a new array with these columns, and put each feature's four numbers into it."""
+    def _lay_out(self, actions: tuple[Action, ...]) -> None:
+        """Start an empty array with these columns."""
         self.actions, self.columns = actions, {action: i for i, action in enumerate(actions)}
         self.rows: dict[Any, int] = {}  # for each name that is paired with the actions
         self.singles: dict[Any, int] = {}  # the cell of each other feature
         self.used, self.width = 1, len(actions) or 1
         self._hold(np.zeros((4, 16, self.width)))
-        cells, _ = self._cells(dict.fromkeys(features))
-        self.array.reshape(4, -1)[:, cells] = numbers
 
     def _hold(self, array: np.ndarray) -> None:
-        self.array, self._table = array, array[0]
+        self.array, self.table = array, array[0]
         # Reading one number from a memoryview is several times quicker than from an array.
-        self._weights, self._lags, self._squares, self._counts = (a.ravel().data for a in array)
+        self.w, self.lags, self.squares, self.counts = (plane.ravel().data for plane in array)
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        views = ("table", "w", "lags", "squares", "counts")
+        state = {name: value for name, value in vars(self).items() if name not in views}
         return state | {"array": self.array[:, : self.used]}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._hold(np.require(self.array, requirements=["C", "W"]))
+        self._hold(np.array(self.array, order="C"))
+
+    def averaged(self) -> "WeightArray":
+        """A copy with the mean of the weights at every tick of the clock."""
+        result = copy.copy(self)  # `__setstate__` gives it an array of its own.
+        result.rows, result.singles = self.rows.copy(), self.singles.copy()
+        result.version, result.clock = object(), 0
+        w, lags = result.array[:2]
+        lags /= self.clock or 1
+        w -= lags
+        lags[:] = 0
+        return result
+
+    def resize(self, i: int, square: float) -> float:
+        """Take one more value into a cell's mean square, and put its weight into the new units."""
+        self.counts[i] += 1
+        old = self.squares[i]
+        new = self.squares[i] = old + (square - old) / (self.counts[i] + 1)
+        self.w[i] *= old / new
+        self.lags[i] *= old / new
+        return new
+
+    def size(self, feature: Any) -> float:
+        """A feature's size, or 0 if it has been in no normalised step."""
+        return self.squares[self.cell(feature)] ** 0.5
+
+    def numbers(self, features: Iterable[Any]) -> np.ndarray:
+        """The four numbers of each feature, a column for each."""
+        return self.array.reshape(4, -1)[:, [*map(self.cell, features)]]
+
+    def set_numbers(self, features: Iterable[Any], numbers: Any) -> None:
+        cells = self.cells_to_change(features)  # This comes first, as it may replace the array.
+        self.array.reshape(4, -1)[:, cells] = numbers
 
     # These make it read like a dict. Of the pairs, it lists those that are not all zero.
 
     def __getitem__(self, feature: Any) -> float:
-        cell = self._cell(feature, 0)
-        if not (
-            self._weights[cell]
-            or self._lags[cell]
-            or self._squares[cell]
-            or feature in self.singles
-        ):
+        cell = self.cell(feature)
+        if not (self.w[cell] or self.lags[cell] or self.squares[cell] or feature in self.singles):
             raise KeyError(feature)
-        return self._weights[cell]
+        return self.w[cell]
 
     def __setitem__(self, feature: Any, weight: float) -> None:
-        (cell,), _ = self._cells({feature: weight})
-        self._lags[cell] += self.clock * (weight - self._weights[cell])
-        self._weights[cell] = float(weight)
+        (cell,) = self.cells_to_change([feature])
+        self.lags[cell] += self.clock * (weight - self.w[cell])
+        self.w[cell] = float(weight)
 
     def __delitem__(self, feature: Any) -> None:
         self[feature] -= self[feature]  # This raises KeyError if there is none.
-        self.array.reshape(4, -1)[:, self._cell(feature, 0)] = 0
+        self.array.reshape(4, -1)[:, self.cell(feature)] = 0
         self.singles.pop(feature, None)
 
     def __iter__(self) -> Iterator[Any]:

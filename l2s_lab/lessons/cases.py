@@ -15,7 +15,7 @@ from random import Random
 from typing import Any
 
 from l2s_lab.exercises.values import brief
-from l2s_lab.learning.scorers import LinearScorer
+from l2s_lab.learning.linear import LinearScorer
 from l2s_lab.search.example import Example
 from l2s_lab.search.loop import beam, search
 from l2s_lab.search.node import Heuristic, zero

@@ -7,7 +7,7 @@ from functools import cache
 from statistics import fmean
 from typing import Any
 
-from l2s_lab.learning.scorers import LinearScorer
+from l2s_lab.learning.linear import LinearScorer
 from l2s_lab.search.loop import beam, decode
 from l2s_lab.search.problem import Problem, State
 from l2s_lab.tasks import stress

@@ -4,6 +4,7 @@ import pickle
 from types import SimpleNamespace
 from typing import IO, Any
 
+import numpy as np
 from joblib.numpy_pickle import NumpyUnpickler, _validate_fileobject_and_memmap
 
 from l2s_lab.learning import LOLS, SEARN, CostPerceptron, DAgger, LaSO, LinearScorer, Network
@@ -16,6 +17,7 @@ CLASSES = {
     ("learning.imitation", "DAgger"): DAgger,
     ("learning.imitation", "LOLS"): LOLS,
     ("learning.cost_sensitive", "ScorerPerceptron"): CostPerceptron,
+    ("learning.scorers", "LinearScorer"): LinearScorer,
     ("learning.table_scorer", "TableScorer"): LinearScorer,
     ("learning.weights", "Table"): SimpleNamespace,
     ("learning.weights", "Weights"): dict,
@@ -53,12 +55,10 @@ def upgrade(thing: Any) -> None:
             weights, lag = _pairs(old["_table"]), _pairs(old["_lags"])
         for name in ("_table", "_lags", "_problem", "_features", "_scores"):
             old.pop(name, None)
-        thing.weights = weights
-        new = thing.weights
-        new.array.reshape(4, -1)[1, [new._cell(f, 0) for f in weights]] = [
-            lag.get(f, 0) for f in weights
-        ]
-        new.clock = clock
+        thing.weights = {}
+        thing.weights.clock = clock
+        numbers = [(w, lag.get(feature, 0), 0, 0) for feature, w in weights.items()]
+        thing.weights.set_numbers(weights, np.reshape(numbers, (-1, 4)).T)
     elif isinstance(thing, Network):
         vars(thing).setdefault("spread", 0)
     elif isinstance(thing, Example):

@@ -1,6 +1,6 @@
 """What a user's `loss`, `reference` and `result` answer, checked as the library asks for it."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from math import inf
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -32,21 +32,20 @@ def as_loss(loss: Any, example: "Example", method: str, state: State) -> Any:
     return loss + 0  # True becomes 1.
 
 
-def checked_reference(example: "Example", state: State, actions: Sequence[Action]) -> list[Action]:
-    """The actions that the reference accepts: at least one, and all among the legal `actions`."""
-    accepted = given = example.reference(state)
-    if type(accepted) is not list:
-        accepted = [] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
-    for action in accepted:
-        if action not in actions:
-            break
-    else:
-        if accepted:
-            return accepted
-    raise ValueError(
-        f"{blame(example, 'reference', example.problem, state)} it returns {given!r:.60}, but it "
-        f"must return a list of one or more legal actions. Those are {list(actions)!r:.200}."
-    )
+def reference_places(example: "Example", state: State, actions: tuple[Action, ...]) -> list[int]:
+    """Where the reference's actions stand among the legal ones. It must accept one at least."""
+    given, places = example.reference(state), []
+    try:
+        for action in () if isinstance(given, str) else given:
+            places.append(actions.index(action))
+    except (TypeError, ValueError):
+        places = []
+    if not places:
+        raise ValueError(
+            f"{blame(example, 'reference', example.problem, state)} it returns {given!r:.60}, but "
+            f"it must return a list of one or more legal actions. Those are {list(actions)!r:.200}."
+        )
+    return places
 
 
 def result_fault(problem: Problem, state: State, action: Action) -> str:

@@ -36,7 +36,7 @@ class Children:
         self.problem, self.nodes, states = problem, nodes, [node.state for node in nodes]
         self.ranks = [node.rank for node in nodes]
         batched = getattr(scorer, "score_actions", None)
-        scores = batched(problem, states) if batched else score_each(scorer, problem, states)
+        scores = [*batched(problem, states)] if batched else score_each(scorer, problem, states)
         # These come second, since a language model finds its actions in that batch.
         self.actions = [tuple(problem.actions(state)) for state in states]
         if (counts := [*map(len, self.actions)]) != [*map(len, scores)]:

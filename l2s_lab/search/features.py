@@ -1,10 +1,11 @@
 """Where the library asks a problem for its features: for one action, or for all of a state's."""
 
 from collections.abc import ItemsView, Iterator, Mapping, Sequence, ValuesView
+from itertools import chain
 from typing import Any
 
 from l2s_lab.search.problem import Action, Features, Problem, State, paired
-from l2s_lab.search.values import all_as_numbers, as_numbers
+from l2s_lab.search.values import are_plain, as_numbers
 
 
 class Step(Mapping[Any, Any]):
@@ -60,8 +61,9 @@ class Options(Sequence[Features]):
         self.each: Sequence[Features] = ()
         self.scored_at: Any = None
         if type(problem).features is not Problem.features:
-            given = [problem.features(state, action) for action in self.actions]
-            self.each = all_as_numbers(given, problem, "features", state)
+            self.each = [problem.features(state, action) for action in self.actions]
+            if not are_plain(chain.from_iterable(map(dict.values, self.each))):
+                self.each = [as_numbers(given, problem, "features", state) for given in self.each]
         elif self.actions:
             self.shared = as_numbers(
                 problem.state_features(state), problem, "state_features", state

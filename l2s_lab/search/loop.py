@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from operator import attrgetter
 from typing import TypeAlias
 
+from l2s_lab.search.arguments import require_whole
 from l2s_lab.search.children import Children
 from l2s_lab.search.closed import Closed
 from l2s_lab.search.node import Heuristic, Node, StepScore, root
@@ -51,10 +51,8 @@ class beam:
         return list(best.values())[: self.width]
 
     def __post_init__(self) -> None:
-        if self.width is not None and not (isinstance(self.width, Integral) and self.width >= 1):
-            raise ValueError(
-                f"The beam width must be a whole number from 1 up, not {self.width!r}."
-            )
+        if self.width is not None:
+            require_whole("The beam width", self.width, 1)
 
 
 def advance(

@@ -1,9 +1,7 @@
 """Features as people write them, turned into names with numbers. The Tagger shares these rules."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from functools import lru_cache
-from itertools import chain
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -16,27 +14,23 @@ MAX_VALUE = 1e12  # so that no sum of products can overflow
 _MAPPING, _NUMBER, _CATEGORY = dict | Mapping, int | float | np.bool_ | Real, str | tuple | None
 
 
+def are_plain(values: Iterable[Any]) -> bool:
+    """A quick test for the usual case: only plain, finite numbers add up to such a float."""
+    try:
+        total = sum(values, 0.0)
+    except (TypeError, ValueError, OverflowError):
+        return False
+    return type(total) is float and abs(total) <= MAX_VALUE
+
+
 def as_numbers(features: Any, problem: Any, method: str, state: Any) -> Features:
     """What a problem's method returned at a state, as a dict of plain, finite numbers."""
-    try:  # The usual case is quick to see: only plain numbers add up to a plain float.
-        total = sum(features.values(), 0.0)
-        if type(total) is float and -MAX_VALUE <= total <= MAX_VALUE:
-            return features
-    except (AttributeError, TypeError, ValueError):
-        pass
+    if isinstance(features, dict) and are_plain(features.values()):
+        return features
     try:
-        return flatten(features)
+        return flatten(features, ids=False)
     except (TypeError, ValueError) as error:
         raise type(error)(f"{blame(problem, method, problem, state)} {error}") from None
-
-
-def all_as_numbers(vectors: list[Any], problem: Any, method: str, state: Any) -> list[Features]:
-    """`as_numbers` for each, with one quick look at them all."""
-    with suppress(TypeError, ValueError):
-        total = sum(chain.from_iterable(map(dict.values, vectors)), 0.0)
-        if type(total) is float and -MAX_VALUE <= total <= MAX_VALUE:
-            return vectors
-    return [as_numbers(features, problem, method, state) for features in vectors]
 
 
 def blame(owner: object, method: str, problem: Any, state: Any) -> str:
@@ -45,13 +39,14 @@ def blame(owner: object, method: str, problem: Any, state: Any) -> str:
     return f"{type(owner).__name__}.{method}, at ({problem.describe(state):.200}){where}:"
 
 
-def flatten(features: Any, prefix: Any = "") -> dict[Any, float]:
+def flatten(features: Any, prefix: Any = "", *, ids: bool = True) -> dict[Any, float]:
     """Read a dict, a vector or a list of names, each of which may be a value in a dict.
 
     {"side": "left"} is the feature "side=left", and {"v": array} is "v[0]", "v[1]", and so on.
+    A list of different whole numbers is names if `ids` allows it, as it could also be a vector.
     """
     if not isinstance(features, _MAPPING):
-        return _entries(features, prefix) if is_vector(features) else _names(features, prefix)
+        return _entries(features, prefix) if is_vector(features) else _names(features, prefix, ids)
     found: dict[Any, float] = {}
     for key, value in features.items():
         name = key if prefix == "" else _joined(prefix, key)
@@ -61,7 +56,7 @@ def flatten(features: Any, prefix: Any = "") -> dict[Any, float]:
             if value:
                 found[name] = 1 if value == 1 else _number(name, value)
         elif isinstance(value, Mapping | list | set | frozenset | np.ndarray):
-            found |= flatten(value, name)
+            found |= flatten(value, name, ids=ids)
         else:
             raise TypeError(
                 f"the feature {name!r} is a {type(value).__name__}; a value is a string, a number, "
@@ -101,13 +96,14 @@ def _entry_names(prefix: Any, size: int) -> list[Any]:
     return [f"{prefix}[{i}]" if isinstance(prefix, str) else (prefix, i) for i in range(size)]
 
 
-def _names(given: Any, prefix: Any) -> dict[Any, float]:
+def _names(given: Any, prefix: Any, ids: bool) -> dict[Any, float]:
     if isinstance(given, str) or not isinstance(given, Iterable):
         raise TypeError(f"features are a dict, an array or a list, but these are {given!r:.60}.")
     names = sorted(given, key=str) if isinstance(given, set | frozenset) else list(given)
     found: dict[Any, float]
     found = dict.fromkeys(names if prefix == "" else [_joined(prefix, n) for n in names], 1)
-    if len(found) < len(names) and all(isinstance(n, Integral) for n in names) and any(names):
+    unclear = len(found) < len(names) and any(names) if ids else isinstance(given, list | tuple)
+    if unclear and names and all(isinstance(n, Integral) for n in names):
         raise ValueError(
             f"{names!r:.60} would be read as names, and lose its order and repeats. Give a NumPy "
             "array if it is a vector, or a set if it is names."

@@ -11,7 +11,8 @@ from typing import Any, Self
 from l2s_lab.data.paths import FilePath
 from l2s_lab.learning import LaSO, Learner
 from l2s_lab.learning.learner import keep_best
-from l2s_lab.learning.settings import Estimator, require_choice, require_whole
+from l2s_lab.learning.settings import Estimator
+from l2s_lab.search.arguments import require_choice, require_whole
 from l2s_lab.tagger import settings, storage
 from l2s_lab.tagger.fitted import Fitted, starting_scorer
 from l2s_lab.tagger.golds import check_lengths, label_sequences, label_set, labels_of

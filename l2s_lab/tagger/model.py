@@ -192,7 +192,7 @@ class Weights:
             last.add(dict.fromkeys(sized, 0))
             for name, label in sized:
                 _size(last, (name, label))[:] = self.sizes[rows[name], labels.index(label)]
-            last.has_measurements = last.weights.has_measurements = bool(self.sizes[..., 1].any())
+            last.has_measurements = bool(self.sizes[..., 1].any())
         result = copy.copy(learner)
         result.epochs_ = learner.epochs
         if isinstance(learner, LaSO):
@@ -214,4 +214,4 @@ def _cells(matrix: np.ndarray, rows: dict[Any, int], labels: Sequence[Label]) ->
 
 def _size(scorer: LinearScorer, feature: Any) -> np.ndarray:
     """A view of the mean square and the count that a scorer keeps for a feature."""
-    return scorer.weights.array.reshape(4, -1)[2:, scorer.weights._cell(feature, 0)]
+    return scorer.weights.array.reshape(4, -1)[2:, scorer.weights.cell(feature)]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from l2s_lab.learning import LOLS, SEARN, CostPerceptron, CostRegression, DAgger, LaSO, Learner
-from l2s_lab.learning.settings import require_choice, require_whole
+from l2s_lab.search.arguments import require_choice, require_whole
 from l2s_lab.search.problem import TooLarge
 from l2s_lab.tagger.templates import FEATURE_SETS
 from l2s_lab.tasks.labelling import hamming, whole_output

@@ -7,7 +7,7 @@ from itertools import combinations
 from math import isqrt
 from typing import TypeAlias
 
-from l2s_lab.tasks.checks import require_whole
+from l2s_lab.search.arguments import require_whole
 
 Board: TypeAlias = tuple[int, ...]  # the tiles, row by row, with 0 for the gap
 

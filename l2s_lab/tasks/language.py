@@ -11,9 +11,9 @@ from random import Random
 from typing import Any, TypeAlias
 
 from l2s_lab.search import Example, Problem, TooLarge
+from l2s_lab.search.arguments import require_whole
 from l2s_lab.search.node import Heuristic, zero
 from l2s_lab.search.problem import Features
-from l2s_lab.tasks.checks import require_whole
 
 __all__ = ["Continuation", "LanguageModel", "LogProbability", "Verified", "draw"]
 

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from l2s_lab.tasks.checks import require_whole
+from l2s_lab.search.arguments import require_whole
 from l2s_lab.tasks.language import LanguageModel, Prediction, Tokens
 
 __all__ = ["LetterModel"]

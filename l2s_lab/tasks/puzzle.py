@@ -12,6 +12,7 @@ from math import factorial, isqrt
 import numpy as np
 
 from l2s_lab.search import Example
+from l2s_lab.search.arguments import require_whole
 from l2s_lab.search.problem import Features, Problem
 from l2s_lab.tasks.boards import (
     Board,
@@ -25,7 +26,6 @@ from l2s_lab.tasks.boards import (
     solved,
     swapped,
 )
-from l2s_lab.tasks.checks import require_whole
 
 __all__ = [
     "Plan",

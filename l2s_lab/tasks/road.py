@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from l2s_lab.search import Example
+from l2s_lab.search.arguments import require_whole
 from l2s_lab.search.problem import Features, Problem
-from l2s_lab.tasks.checks import require_whole
 from l2s_lab.tasks.road_map import RoadMap
 
 __all__ = ["LANE", "Car", "Drive", "Road", "examples", "teacher"]

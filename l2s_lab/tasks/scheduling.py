@@ -13,8 +13,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from l2s_lab.search import Example, Problem, TooLarge
+from l2s_lab.search.arguments import require_whole
 from l2s_lab.search.problem import Features
-from l2s_lab.tasks.checks import require_whole
 
 __all__ = ["Job", "Machine", "Schedule", "above_optimum", "examples", "teacher"]
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from l2s_lab.search import Example, Problem
-from l2s_lab.tasks.checks import require_whole
+from l2s_lab.search.arguments import require_whole
 
 __all__ = ["Episode", "Moment", "Rewarded", "examples"]
 
