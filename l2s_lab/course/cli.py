@@ -6,7 +6,6 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
 
 from l2s_lab.course.commands import HOME, WHERE, complain
 from l2s_lab.course.grading import commands as grading
@@ -18,8 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace", line_buffering=True)  # not every locale has Δ
     args = _parser().parse_args(argv)
     try:
-        run = args.run if callable(args.run) else resolve_name(f"l2s_lab.course.{args.run}")
-        return run(args) or 0
+        return resolve_name(f"l2s_lab.course.{args.run}")(args) or 0
     except (OSError, ValueError) as error:
         return complain(error)
     except ModuleNotFoundError as error:
@@ -34,8 +32,7 @@ def _parser() -> ArgumentParser:
     parser = ArgumentParser(prog="l2s-lab", description="A course on learning to search.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
-    def command(name: str, run: Any, about: str = "") -> Callable[..., object]:
-        about = about or run.__doc__
+    def command(name: str, run: str, about: str) -> Callable[..., object]:
         sub = commands.add_parser(name, help=about.partition("\n")[0], description=about)
         sub.set_defaults(run=run)
         return sub.add_argument

@@ -6,7 +6,7 @@ from pathlib import Path
 
 # `command(name, "module:function", about)` adds a sub-command and returns its `add_argument`. The
 # function takes the parsed arguments, and returns the exit status or None.
-Command = Callable[..., Callable[..., object]]
+Command = Callable[[str, str, str], Callable[..., object]]
 
 HOME = Path("my-lessons")
 WHERE = f"default: the first of ., {HOME} and notebooks that holds lessons"
