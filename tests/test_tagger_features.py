@@ -103,9 +103,7 @@ def test_dicts_are_read_as_in_crfsuite():
 def test_lowering_letter_by_letter_is_right_for_all_of_unicode():
     letters = [chr(c) for c in range(0x20000) if chr(c).lower() != chr(c) and chr(c) not in "İΣ"]
     words = [f"a{c}" for c in letters] + [f"{c}a" for c in letters]
-    assert templates.PROPERTIES["lower"][1](Strings.of(words)).tolist() == [
-        word.lower() for word in words
-    ]
+    assert templates.Column.of(Strings.of(words)).lower.tolist() == [w.lower() for w in words]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass, fields
+from dataclasses import KW_ONLY, dataclass, replace
 from itertools import chain, count
 from operator import eq
 from statistics import fmean
@@ -13,16 +13,14 @@ from l2s_lab.learning import LaSO, Learner
 from l2s_lab.learning.learner import keep_best
 from l2s_lab.learning.settings import Estimator
 from l2s_lab.search.arguments import require_choice, require_whole
-from l2s_lab.tagger import settings, storage
-from l2s_lab.tagger.fitted import Fitted, starting_scorer
-from l2s_lab.tagger.golds import check_lengths, label_sequences, label_set, labels_of
-from l2s_lab.tagger.inputs import FeatureFunction, Reader, Sentence, sentences
-from l2s_lab.tagger.templates import FEATURE_SETS
+from l2s_lab.tagger import checks, settings, storage
+from l2s_lab.tagger.checks import Sentence, check_lengths, label_sequences, sentences
+from l2s_lab.tagger.fitted import Fitted
+from l2s_lab.tagger.inputs import FeatureFunction, Reader
+from l2s_lab.tagger.training import starting_labels, train
 from l2s_lab.tasks.labelling import Label, Labelled, Loss
 from l2s_lab.tasks.spans import OUTSIDE, marks_spans, span_f1
 from l2s_lab.tasks.tagging import History, Tagging
-
-MAX_TRAINING_LENGTH = 5_000
 
 
 @dataclass(eq=False)
@@ -62,8 +60,7 @@ class Tagger(Estimator):
         `epochs_`, and every epoch's loss is in `dev_losses_`.
         """
         if dev is None:
-            untrained, X, golds = self._prepare(X, y)
-            (self._state,) = untrained.trained(X, golds, each_epoch=False)
+            (self._state,) = self._train(X, y, each_epoch=False)
             vars(self).pop("dev_losses_", None)
             return self
         if not isinstance(dev, tuple | list) or len(dev) != 2:
@@ -76,8 +73,7 @@ class Tagger(Estimator):
 
     def fit_epochs(self, X: Iterable[Sentence], y: Iterable[Sequence[Label]]) -> Iterator[int]:
         """Train from scratch, pausing after epoch 1, 2, ... with a model ready to predict."""
-        untrained, X, golds = self._prepare(X, y)
-        for epoch, fitted in enumerate(untrained.trained(X, golds, each_epoch=True), 1):
+        for epoch, fitted in enumerate(self._train(X, y, each_epoch=True), 1):
             self._state = fitted
             vars(self).pop("dev_losses_", None)
             yield epoch
@@ -91,7 +87,7 @@ class Tagger(Estimator):
         if weights is None:
             problems = map(fitted.problem, sentences(X), count())
             return [list(learner.predict([problem], beam=beam)[0]) for problem in problems]
-        return weights.predict(learner, fitted.encode(X, weights), beam)
+        return weights.predict(learner, *fitted.encode(X, weights), beam)
 
     def n_best(
         self, X: Iterable[Sentence], n: int, *, beam: int | None = None
@@ -102,7 +98,7 @@ class Tagger(Estimator):
         settings.check_beam(n, "n")
         settings.check_beam(width := getattr(learner, "beam", 1) if beam is None else beam)
         if weights is not None:
-            return weights.n_best(learner, fitted.encode(X, weights).corpus, max(n, width), n)
+            return weights.n_best(learner, fitted.encode(X, weights)[0], max(n, width), n)
         found = learner.n_best(map(fitted.problem, sentences(X), count()), n, beam=width)
         return [[(list(labels), score) for labels, score in best] for best in found]
 
@@ -165,49 +161,27 @@ class Tagger(Estimator):
 
     def save(self, path: FilePath) -> None:
         """Write the trained tagger to one file. It replaces no file but a saved tagger."""
-        fitted = self._fitted
-        if fitted.weights is None:
-            raise ValueError(
-                "Only the library's own learners, with linear weights, can be saved. This model "
-                "needs pickle: write joblib.dump(tagger, path), and open it with l2s_lab.load."
-            )
-        saved = {"learner": fitted.learner, "loss": fitted.loss, "miss_cost": fitted.miss_cost}
-        saved["auto_cost"] = self.miss_cost == "auto"
-        saved |= {field.name: getattr(fitted.reader, field.name) for field in fields(Reader)}
-        storage.write(path, {k: settings.to_json(v) for k, v in saved.items()}, fitted.weights)
+        storage.write(path, self._fitted, auto_cost=self.miss_cost == "auto")
 
     @classmethod
     def load(
-        cls,
-        path: FilePath,
-        *,
-        features: FeatureFunction | None = None,
-        loss: Loss | None = None,
+        cls, path: FilePath, *, features: FeatureFunction | None = None, loss: Loss | None = None
     ) -> Self:
         """Read a saved tagger. A file holds no code, so pass any functions of your own again."""
-        saved, weights = storage.read(path)
-        try:
-            learner, columns = settings.learner_from_json(saved["learner"]), int(saved["columns"])
-            require_choice("features", saved["features"], (*FEATURE_SETS, settings.NOT_SAVED))
-            require_choice("loss", saved["loss"], (*settings.LOSSES, settings.NOT_SAVED))
-            miss_cost = float(saved.get("miss_cost", 0))  # A file of version 1 has none.
-            settings.check_miss_cost(miss_cost, learner, saved["loss"])
-        except (LookupError, TypeError, ValueError) as error:
-            raise storage.damaged(path) from error
-        if saved["features"] == settings.NOT_SAVED and not callable(features):
+        fitted, auto_cost = storage.read(path)
+        saved = fitted.reader.features
+        if saved == settings.NOT_SAVED and not callable(features):
             raise ValueError(
                 f"{path} was trained with a feature function, which a file cannot hold. Pass the "
                 "same one: Tagger.load(path, features=...)."
             )
-        if saved["features"] != settings.NOT_SAVED and features not in (None, saved["features"]):
+        if saved != settings.NOT_SAVED and features not in (None, saved):
             raise ValueError(f"{path} was trained with no feature function: leave out features=.")
-        version = saved.get("version", 2 if saved.get("vectors") else 1)
-        reader = Reader(features or saved["features"], columns, version)
-        loss = saved["loss"] if loss is None else settings.checked_loss(loss)
-        history, labels = weights.history, tuple(weights.labels)
-        tagger = cls(copy.copy(learner), features=reader.features, history=history, loss=loss)
-        tagger.miss_cost = "auto" if saved.get("auto_cost", "miss_cost" not in saved) else miss_cost
-        tagger._state = Fitted(reader, labels, history, loss, learner, weights, miss_cost)
+        fitted.reader = replace(fitted.reader, features=features or saved)
+        fitted.loss = fitted.loss if loss is None else settings.checked_loss(loss)
+        tagger = cls(copy.copy(fitted.learner), features=features or saved, history=fitted.history)
+        tagger.loss, tagger.miss_cost = fitted.loss, "auto" if auto_cost else fitted.miss_cost
+        tagger._state = fitted
         return tagger
 
     def part(self, name: str) -> Any:
@@ -222,26 +196,25 @@ class Tagger(Estimator):
             return 1 - span_f1(outputs, y)
         return fmean(map(settings.LOSSES.get(loss, loss), outputs, y))
 
-    def _prepare(
-        self, X: Iterable[Sentence], y: Iterable[Sequence[Label]]
-    ) -> tuple[Fitted, Iterable[Sentence], list[Sequence[Label]]]:
-        """The settings and the data, checked."""
+    def _train(self, X: Iterable[Sentence], y: Any, each_epoch: bool) -> Iterator[Fitted]:
+        """Check the settings and the data, and hand them over to training."""
         learner, loss = settings.checked_learner(self.learner), settings.checked_loss(self.loss)
         learner.validate()
         settings.check_features(self.features, self.history)
         miss_cost: Any = None if self.miss_cost == "auto" else self.miss_cost
         if self.miss_cost != "auto":
             settings.check_miss_cost(miss_cost, learner, loss)
-        token, X = _first_token(sentences(X, MAX_TRAINING_LENGTH))
+        token, X = checks.first_token(sentences(X, checks.MAX_TRAINING_LENGTH))
         golds = label_sequences(y)
-        labels = label_set([*golds, labels_of(starting_scorer(learner))] if golds else [])
+        labels = checks.label_set([*golds, starting_labels(learner)] if golds else [])
         reader = Reader.suiting(self.features, token)
         if miss_cost and OUTSIDE not in labels:
             raise ValueError(
                 'miss_cost is the cost of a wrong "O", but no training label is "O". Give that '
                 "label to the tokens outside every span."
             )
-        return Fitted(reader, labels, self.history, loss, learner, None, miss_cost), X, golds
+        blank = Fitted(reader, labels, self.history, loss, learner, None, miss_cost)
+        return train(blank, X, golds, each_epoch)
 
     @property
     def _fitted(self) -> Fitted:
@@ -250,13 +223,3 @@ class Tagger(Estimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_state")
-
-
-def _first_token(X: Iterator[Sentence]) -> tuple[Any, Iterable[Sentence]]:
-    """The first token, and the sentences as they were before looking for it."""
-    seen = []
-    for sentence in X:
-        seen.append(sentence)
-        if sentence:
-            return sentence[0], chain(seen, X)
-    raise ValueError("There are no tokens to train on. If X is a generator, is it used up?")

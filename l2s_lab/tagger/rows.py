@@ -11,6 +11,11 @@ from l2s_lab.search.values import Features, flatten, is_vector
 VERSION = 3
 
 
+def version_of(saved: dict[str, Any]) -> int:
+    """The version of the rules in a model's saved settings. Only the third says its number."""
+    return saved.get("version", 2 if saved.get("vectors") else 1)
+
+
 def row_of(token: Any, n: int, version: int) -> Features:
     """The features of a token of sentence n, none of them zero."""
     if type(token) is dict and {*map(type, token)} == {str}:

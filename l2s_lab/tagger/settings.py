@@ -1,9 +1,7 @@
-"""A tagger's settings: checked, and written as JSON."""
+"""Checks on a tagger's settings, and the default cost of a miss."""
 
 from numbers import Real
 from typing import Any
-
-import numpy as np
 
 from l2s_lab.learning import LOLS, SEARN, CostPerceptron, CostRegression, DAgger, LaSO, Learner
 from l2s_lab.search.arguments import require_choice, require_whole
@@ -60,6 +58,10 @@ def check_features(features: Any, history: Any) -> None:
         require_whole('history, unless it is "all",', history, 0)
 
 
+def never_rolls_out(learner: Learner) -> bool:
+    return isinstance(learner, DAgger) and learner.roll_out is None
+
+
 def check_miss_cost(miss_cost: Any, learner: Learner, loss: Any) -> None:
     if not isinstance(miss_cost, Real) or not 0 <= float(miss_cost) <= MAX_MISS_COST:
         raise ValueError(
@@ -67,7 +69,7 @@ def check_miss_cost(miss_cost: Any, learner: Learner, loss: Any) -> None:
         )
     if miss_cost and loss != "hamming":
         raise ValueError('miss_cost adds to Hamming loss: leave loss at "hamming".')
-    if miss_cost and isinstance(learner, DAgger) and learner.roll_out is None:
+    if miss_cost and never_rolls_out(learner):
         raise ValueError(
             "Without roll-outs DAgger never sees the loss, so miss_cost would change nothing. "
             'Use DAgger(roll_out="reference").'
@@ -79,26 +81,6 @@ def auto_miss_cost(learner: Learner, loss: Any, share_outside: float, step_size:
 
     An update of LaSO's moves a score by φ · φ, whose mean over the tokens is `step_size`.
     """
-    sees_no_loss = isinstance(learner, DAgger) and learner.roll_out is None
-    if share_outside < 0.9 or loss != "hamming" or sees_no_loss:
+    if share_outside < 0.9 or loss != "hamming" or never_rolls_out(learner):
         return 0
     return min(round(2 * step_size), MAX_MISS_COST) if isinstance(learner, LaSO) else 4
-
-
-def to_json(value: Any) -> Any:
-    """A setting as a model file holds it."""
-    if isinstance(value, Learner):
-        settings = {name: to_json(v) for name, v in value.get_params(deep=False).items()}
-        return {"kind": type(value).__name__, "settings": settings}
-    if type(value) in CLASSIFIERS.values() and not value.scorer.weights:
-        return {"kind": type(value).__name__, "settings": value.get_params()}
-    return value if value is None or isinstance(value, str | Real | np.bool_) else NOT_SAVED
-
-
-def learner_from_json(saved: dict[str, Any]) -> Learner:
-    """The learner that `to_json` described."""
-    kind, settings = LEARNERS[saved["kind"]], dict(saved["settings"])
-    if isinstance(classifier := settings.get("classifier"), dict):
-        settings["classifier"] = CLASSIFIERS[classifier["kind"]](**classifier["settings"])
-    kind(**{name: v for name, v in settings.items() if v != NOT_SAVED}).validate()
-    return checked_learner(kind(**settings))

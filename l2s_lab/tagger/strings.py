@@ -1,6 +1,6 @@
 """Many strings in one array, so that a corpus's words are cut and looked up without Python."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -36,54 +36,27 @@ class Strings(NamedTuple):
     def take(self, places: np.ndarray) -> "Strings":
         return Strings(self.chars, self.starts.take(places), self.ends.take(places))
 
-    def first(self, n: int) -> "Strings":
-        """Each string's first n characters."""
-        return Strings(self.chars, self.starts, np.minimum(self.starts + n, self.ends))
-
-    def last(self, n: int) -> "Strings":
-        """Each string's last n characters."""
-        return Strings(self.chars, np.maximum(self.ends - n, self.starts), self.ends)
-
-    def translate(self, change: Callable[[str], str]) -> "Strings":
-        """Replace each character by one other. `change` is called once for each that occurs."""
-        table = np.zeros(self.chars.max(initial=0) + 1, np.uint32)
-        places = self.chars.astype(np.intp)
-        table[places] = 1
-        found = np.flatnonzero(table > 0)
-        table[found] = [ord(change(chr(c))) for c in found.tolist()]
-        return Strings(table.take(places), self.starts, self.ends)
-
-    def squeeze(self) -> "Strings":
-        """Shorten each run of one character to one. The strings must not overlap."""
-        kept = np.ones(len(self.chars) + 1, np.bool_)
-        kept[1:-1], kept[self.starts] = self.chars[1:] != self.chars[:-1], True
-        places = kept.cumsum() - kept
-        return Strings(self.chars[kept[:-1]], places.take(self.starts), places.take(self.ends))
-
     def followed_by(self, other: "Strings") -> "Strings":
         """These strings, and then the others."""
         shifted = other.chars, other.starts + len(self.chars), other.ends + len(self.chars)
         return Strings(*map(np.concatenate, zip(self, shifted)))
 
-    def numbered(self) -> tuple[np.ndarray, "Strings"]:
-        """Each string's place among the distinct ones, and those."""
+    def numbered(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each string's number among the distinct ones, and where each of those first occurs."""
         firsts = Index(self).firsts
-        kept, places = np.flatnonzero(firsts == np.arange(self.size)), np.empty_like(firsts)
-        places[kept] = np.arange(len(kept))
-        return places.take(firsts), self.take(kept)
+        kept, numbers = np.flatnonzero(firsts == np.arange(self.size)), np.empty_like(firsts)
+        numbers[kept] = np.arange(len(kept))
+        return numbers.take(firsts), kept
 
 
-def joined(*parts: Strings) -> Strings:
-    """String i of every part, with "_" between them, in an array of their own."""
-    sizes = [part.ends - part.starts for part in parts]
-    lengths = np.sum(sizes, axis=0) + len(parts) - 1
-    ends = lengths.cumsum()
-    chars = np.full(lengths.sum(), ord("_"), np.uint32)
-    at = starts = ends - lengths
-    for part, size in zip(parts, sizes):
-        _copy(part, chars, at)
-        at = at + size + 1
-    return Strings(chars, starts, ends)
+def joined(parts: Sequence[Strings]) -> Strings:
+    """String i of every part, with "_" between them."""
+    lengths = np.sum([part.ends - part.starts + 1 for part in parts], axis=0)
+    starts, chars = lengths.cumsum() - lengths, np.full(lengths.sum(), ord("_"), np.uint32)
+    at = starts.copy()
+    for part in parts:
+        _write(part, chars, at)
+    return Strings(chars, starts, at - 1)
 
 
 class Index:
@@ -102,10 +75,13 @@ class Index:
 
 
 @kernel
-def _copy(strings: Strings, chars: np.ndarray, at: np.ndarray) -> None:
+def _write(strings: Strings, chars: np.ndarray, at: np.ndarray) -> None:
+    """Copy string i to `chars[at[i]]`, and move `at[i]` past it and one more character."""
     for i in range(at.size):
-        for j in range(strings.ends[i] - strings.starts[i]):
-            chars[at[i] + j] = strings.chars[strings.starts[i] + j]
+        for j in range(strings.starts[i], strings.ends[i]):
+            chars[at[i]] = strings.chars[j]
+            at[i] += 1
+        at[i] += 1
 
 
 @helper

@@ -3,9 +3,8 @@
 Saved models hold these features by name: to change a set, add one with a new name.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, reduce
-from operator import methodcaller
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,44 +12,19 @@ import numpy as np
 from l2s_lab.tagger.strings import Strings, joined
 
 EDGES = Strings.of(["<s>", "</s>"])  # every property of the tokens before and after a sentence
-REACH = 2  # no template looks further than this
 
 
 class Part(NamedTuple):
     """A property of one column of the token at some offset from the slot."""
 
-    property: str
+    property: str  # see `Column.values`
     offset: int = 0
     column: int = 0
 
 
 Templates: TypeAlias = dict[str, tuple[Part, ...]]
-Coded: TypeAlias = tuple[np.ndarray, Strings]  # each token's value, as a place among the strings
-
-
-def _kind(c: str) -> str:
-    return "X" if c.isupper() else "x" if c.islower() else "d" if c.isdigit() else c
-
-
-def _shapes(words: Strings) -> Strings:
-    """Each word's kinds of character, without repeats: "McDonald's" gives "XxXx'x"."""
-    return words.translate(_kind).squeeze()
-
-
-def _lower(words: Strings) -> Strings:
-    # Unicode's two exceptions: İ becomes two characters, and Σ depends on its neighbours.
-    if any((words.chars == ord(c)).any() for c in "İΣ"):
-        return Strings.of([word.lower() for word in words.tolist()])
-    return words.translate(str.lower)
-
-
-# A property: the property that it is computed from, and how, for many words at once.
-PROPERTIES: dict[str, tuple[str, Callable[[Strings], Strings]]] = {
-    "lower": ("text", _lower),
-    "shape": ("text", _shapes),
-    **{f"p{n}": ("lower", methodcaller("first", n)) for n in range(1, 5)},
-    **{f"s{n}": ("lower", methodcaller("last", n)) for n in range(1, 6)},
-}
+# For the bias and each template: its prefix, its values, and the place of each token's value.
+Found: TypeAlias = Iterator[tuple[str, Strings, np.ndarray]]
 
 
 @cache
@@ -100,54 +74,89 @@ def _run(name: str, start: int, length: int, column: int = 0) -> tuple[Part, ...
     return tuple(Part(name, start + i, column) for i in range(length))
 
 
-def apply(
-    templates: Templates, columns: Sequence[Strings], lengths: np.ndarray
-) -> Iterator[tuple[str, np.ndarray, Strings]]:
-    """For the bias and each template: its prefix, and its coded values at all tokens of a corpus.
+class Column(NamedTuple):
+    """One column of a corpus, as its distinct words."""
 
-    A property is computed once for each distinct word, and equal values get one code.
+    numbers: np.ndarray  # of each token's word; 0 and 1 stand for the EDGES
+    text: Strings
+    lower: Strings
+
+    @classmethod
+    def of(cls, tokens: Strings) -> "Column":
+        numbers, firsts = tokens.numbered()
+        text = joined([tokens.take(firsts)])  # This leaves the repeats' characters behind.
+        return cls(numbers + EDGES.size, text, _lower(text))
+
+    def values(self, name: str) -> Strings:
+        """Each word's "text", "shape" or "lower", or an affix of the last, as in "p3" and "s3"."""
+        if name in ("text", "shape"):
+            return self.text if name == "text" else _shapes(self.text)
+        chars, starts, ends = self.lower
+        if name[0] == "p":
+            ends = np.minimum(starts + int(name[1:]), ends)
+        elif name[0] == "s":
+            starts = np.maximum(ends - int(name[1:]), starts)
+        return Strings(chars, starts, ends)
+
+
+def apply(templates: Templates, cells: Strings, width: int, lengths: np.ndarray) -> Found:
+    """The features of a corpus, which has `width` cells for each token.
+
+    Each value is computed once for each distinct word, or distinct combination of words.
     """
-    # Lay the sentences end to end, with room on both sides of each for the EDGES.
-    sentence = np.repeat(np.arange(len(lengths)), lengths)
-    places = np.arange(len(sentence)) + 2 * REACH * sentence  # Each is REACH short of its token.
-    gaps = np.column_stack([np.full_like(lengths, REACH), lengths + REACH]).ravel()
-    blank = np.repeat(np.tile([0, 1], len(lengths)), gaps)
-    words, known = [], {}  # by column: each place's word, and each word's properties
-    for column, tokens in enumerate(columns):
-        found, distinct = tokens.numbered()
-        words.append(blank.copy())
-        words[column][REACH:][places] = found + EDGES.size
-        known["text", column] = joined(distinct)
+    slots = np.arange(lengths.sum())
+    columns = [Column.of(cells.take(slots * width + c)) for c in range(width)]
+    before = slots - np.repeat(lengths.cumsum() - lengths, lengths)
+    after = np.repeat(lengths - 1, lengths) - before  # Both count tokens within the sentence.
 
     @cache
-    def coded(name: str, column: int) -> Coded:
-        found, values = EDGES.followed_by(_property(name, column, known)).numbered()
-        return found.take(words[column]), values
+    def words_at(column: int, offset: int) -> np.ndarray:
+        found = columns[column].numbers.take(slots + offset, mode="clip")
+        found[before < -offset if offset < 0 else after < offset] = offset > 0
+        return found
 
-    def read(part: Part) -> Coded:
-        codes, values = coded(part.property, part.column)
-        return codes[REACH + part.offset :].take(places), values
+    @cache
+    def values_of(column: int, name: str) -> Strings:
+        return EDGES.followed_by(columns[column].values(name))
 
-    yield "bias", np.zeros_like(places), Strings.of([""])
+    yield "bias", Strings.of([""]), np.zeros_like(before)
     for name, parts in templates.items():
-        yield name + "=", *reduce(_join, map(read, parts))
+        words = [words_at(part.column, part.offset) for part in parts]
+        values = [values_of(part.column, part.property) for part in parts]
+        yield name + "=", *((values[0], words[0]) if len(parts) == 1 else _combine(values, words))
 
 
-def _property(name: str, column: int, known: dict[tuple[str, int], Strings]) -> Strings:
-    if (name, column) not in known:
-        source, function = PROPERTIES[name]
-        known[name, column] = function(_property(source, column, known))
-    return known[name, column]
+def _combine(values: list[Strings], words: list[np.ndarray]) -> tuple[Strings, np.ndarray]:
+    """Join the values of each distinct combination, found as a string whose letters are words."""
+    letters = np.stack(words, 1).ravel().astype(np.uint32)
+    starts = np.arange(0, len(letters), len(words))
+    places, firsts = Strings(letters, starts, starts + len(words)).numbered()
+    return joined([v.take(w.take(firsts)) for v, w in zip(values, words)]), places
 
 
-def _join(left: Coded, right: Coded) -> Coded:
-    (a, firsts), (b, seconds) = left, right
-    pairs = a * seconds.size + b
-    if firsts.size * seconds.size <= len(pairs):  # counting is quicker than sorting
-        occurs = np.bincount(pairs) > 0
-        found, codes = np.flatnonzero(occurs), (np.cumsum(occurs) - 1).take(pairs)
-    else:
-        found, codes = np.unique(pairs, return_inverse=True)
-    i, j = np.divmod(found, seconds.size)
-    places, values = joined(firsts.take(i), seconds.take(j)).numbered()  # Two pairs may join alike.
-    return places.take(codes), values
+def _lower(words: Strings) -> Strings:
+    # Unicode's two exceptions: İ becomes two characters, and Σ depends on its neighbours.
+    if any((words.chars == ord(c)).any() for c in "İΣ"):
+        return Strings.of([word.lower() for word in words.tolist()])
+    return words._replace(chars=_translated(words.chars, str.lower))
+
+
+def _shapes(words: Strings) -> Strings:
+    """Each word's kinds of character, without repeats: "McDonald's" gives "XxXx'x"."""
+    kinds, kept = _translated(words.chars, _kind), np.ones(len(words.chars) + 1, np.bool_)
+    kept[1:-1], kept[words.starts] = kinds[1:] != kinds[:-1], True
+    places = kept.cumsum() - kept
+    return Strings(kinds[kept[:-1]], places.take(words.starts), places.take(words.ends))
+
+
+def _kind(c: str) -> str:
+    return "X" if c.isupper() else "x" if c.islower() else "d" if c.isdigit() else c
+
+
+def _translated(chars: np.ndarray, change: Callable[[str], str]) -> np.ndarray:
+    """Replace each character by one other. `change` is called once for each that occurs."""
+    table = np.zeros(chars.max(initial=0) + 1, np.uint32)
+    table[chars.astype(np.intp)] = 1
+    found = np.flatnonzero(table > 0)
+    table[found] = [ord(change(chr(c))) for c in found.tolist()]
+    return table.take(chars)

@@ -18,7 +18,7 @@ intrinsic: Any = numba_intrinsic  # Its type stub wants one argument more than c
 
 LANES = 4
 MATRIX, INDEX, NUMBER = types.float64[:, ::1], types.intp, types.float64
-VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+VECTOR, WORD = ir.VectorType(ir.DoubleType(), LANES), ir.IntType(32)
 
 
 @intrinsic
@@ -26,16 +26,19 @@ def add_row(_: Any, out: Any, i: Any, a: Any, j: Any, b: Any, r: Any, value: Any
     """out[i] = a[j] + b[r] * value."""
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
+        values = VECTOR(None)
+        for lane in range(LANES):
+            values = builder.insert_element(values, args[6], WORD(lane))
         with _blocks(context, builder, args[0:2], args[2:4], args[4:6]) as (out, a, b):
-            product = builder.fmul(builder.load(b, align=8), _spread(builder, args[6]))
+            product = builder.fmul(builder.load(b, align=8), values)
             builder.store(builder.fadd(builder.load(a, align=8), product), out, align=8)
 
     return types.void(MATRIX, INDEX, MATRIX, INDEX, MATRIX, INDEX, NUMBER), generate
 
 
 @intrinsic
-def argmax(_: Any, a: Any, i: Any, base: Any) -> Any:
-    """The first k at which base + a[i, k] is greatest."""
+def argmax(_: Any, a: Any, i: Any) -> Any:
+    """The first k at which a[i, k] is greatest."""
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
         def extreme(order: str, x: Any, y: Any) -> Any:
@@ -43,7 +46,7 @@ def argmax(_: Any, a: Any, i: Any, base: Any) -> Any:
 
         def across(order: str, x: Any) -> Any:
             for bit in range(LANES.bit_length() - 1):
-                swap = ir.VectorType(ir.IntType(32), LANES)([k ^ 1 << bit for k in range(LANES)])
+                swap = ir.VectorType(WORD, LANES)([k ^ 1 << bit for k in range(LANES)])
                 x = extreme(order, x, builder.shuffle_vector(x, x, swap))
             return x
 
@@ -53,17 +56,16 @@ def argmax(_: Any, a: Any, i: Any, base: Any) -> Any:
             for start in ([-inf] * LANES, [0.0] * LANES, list(map(float, range(LANES))))
         )
         with _blocks(context, builder, args[0:2]) as (a,):
-            scores = builder.fadd(_spread(builder, args[2]), builder.load(a, align=8))
-            best, k = builder.load(top), builder.load(here)
+            scores, best, k = builder.load(a, align=8), builder.load(top), builder.load(here)
             better = builder.fcmp_ordered(">", scores, best)
             builder.store(builder.select(better, k, builder.load(place)), place)
             builder.store(extreme(">", scores, best), top)
             builder.store(builder.fadd(k, VECTOR([float(LANES)] * LANES)), here)
         tied = builder.fcmp_ordered("==", builder.load(top), across(">", builder.load(top)))
         first = across("<", builder.select(tied, builder.load(place), VECTOR([inf] * LANES)))
-        return builder.fptosi(builder.extract_element(first, ir.IntType(32)(0)), cgutils.intp_t)
+        return builder.fptosi(builder.extract_element(first, WORD(0)), cgutils.intp_t)
 
-    return INDEX(MATRIX, INDEX, NUMBER), generate
+    return INDEX(MATRIX, INDEX), generate
 
 
 @intrinsic
@@ -72,14 +74,11 @@ def prefetch(_: Any, array: Any, i: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         data = context.make_array(signature.args[0])(context, builder, args[0]).data
-        address, word = (
-            builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t),
-            ir.IntType(32),
-        )
-        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, WORD, WORD, WORD])
         fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         # The three flags say that it will be read, belongs in the nearest cache, and is data.
-        builder.call(fetch, [address, word(0), word(3), word(1)])
+        builder.call(fetch, [address, WORD(0), WORD(3), WORD(1)])
 
     return types.void(array, INDEX), generate
 
@@ -90,20 +89,5 @@ def _blocks(context: Any, builder: Any, *rows: tuple[Any, Any]) -> Iterator[list
     arrays = [context.make_array(MATRIX)(context, builder, matrix) for matrix, _ in rows]
     width, size = builder.extract_value(arrays[0].shape, 1), cgutils.intp_t
     starts = [builder.gep(a.data, [builder.mul(i, width)]) for a, (_, i) in zip(arrays, rows)]
-    before, loop, after = builder.block, builder.append_basic_block(), builder.append_basic_block()
-    builder.branch(loop)
-    builder.position_at_end(loop)
-    k = builder.phi(size)
-    yield [builder.bitcast(builder.gep(start, [k]), VECTOR.as_pointer()) for start in starts]
-    following = builder.add(k, size(LANES))
-    k.add_incoming(size(0), before)
-    k.add_incoming(following, builder.block)
-    builder.cbranch(builder.icmp_signed("<", following, width), loop, after)
-    builder.position_at_end(after)
-
-
-def _spread(builder: Any, number: Any) -> Any:
-    vector = VECTOR(None)
-    for lane in range(LANES):
-        vector = builder.insert_element(vector, number, ir.IntType(32)(lane))
-    return vector
+    with cgutils.for_range_slice(builder, size(0), width, size(LANES)) as (k, _):
+        yield [builder.bitcast(builder.gep(start, [k]), VECTOR.as_pointer()) for start in starts]

@@ -1,7 +1,7 @@
 """From the names of input features to their ids, which count from 1.
 
-A built-in feature is named "template=value". Its template's features come as a list of distinct
-values, which several templates may share, so their names need not be spelt out one by one.
+A built-in feature is named "template=value". Each template's values come in one array, so the
+names need not be spelt out one by one.
 """
 
 from collections import defaultdict
@@ -15,80 +15,75 @@ import numpy as np
 from l2s_lab.tagger.strings import Index, Strings
 
 
-class Growing:
-    """Gives every feature an id. Any call of `template_ids` comes before the first of `ids`."""
+class Fixed:
+    """Knows the features of a trained model, and gives any other the id 0."""
 
-    def __init__(self) -> None:
-        self._ids: dict[str, int] = defaultdict(count(1).__next__)
-        self._templates: list[tuple[int, str, Strings]] = []
-        self._next = 1
+    _latest: tuple[Any, Any] = None, None  # some values, and their places in the index
+
+    def __init__(self, names: list[str], templated: bool = False) -> None:
+        self.names = names
+        if templated:
+            _ = self.by_template  # Build it now, so that the first prediction need not wait.
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"names": self.names}
+
+    @cached_property
+    def by_name(self) -> dict[str, int]:
+        return dict(zip(self.names, count(1)))
+
+    @cached_property
+    def by_template(self) -> tuple[dict[str, np.ndarray], Index]:
+        """Each prefix's ids by value, and the values. The last id, 0, is for any other value."""
+        prefixes: dict[str, int] = defaultdict(count().__next__)
+        values: dict[str, int] = defaultdict(count().__next__)
+        rows, columns = [], []
+        for template, sign, value in (name.partition("=") for name in self.names):
+            rows.append(prefixes[template + sign])
+            columns.append(values[value])
+        table = np.zeros((len(prefixes), len(values) + 1), np.int32)
+        table[rows, columns] = np.arange(1, len(rows) + 1)
+        return dict(zip(prefixes, table)), Index(Strings.of(list(values)))
 
     def ids(self, names: Iterable[str]) -> Iterator[int]:
-        if self._templates:  # Spell out their features, which get the same ids again.
-            list(map(self._ids.__getitem__, self.keep(np.arange(1, self._next))))
-            self._templates, self._next = [], 1
-        return map(self._ids.__getitem__, names)
+        return map(self.by_name.get, names, repeat(0))
 
     def template_ids(self, prefix: str, values: Strings) -> np.ndarray:
-        self._templates.append((self._next, prefix, values))
-        self._next += values.size
-        return np.arange(self._next - values.size, self._next, dtype=np.int32)
+        (ids, index), (latest, places) = self.by_template, self._latest
+        if prefix not in ids:
+            return np.zeros(values.size, np.int32)
+        if values is not latest:  # The templates of one window share their values.
+            _, places = self._latest = values, index.find(values)
+        return ids[prefix].take(places)
+
+
+class Growing:
+    """Gives every feature an id. Those that are known keep theirs."""
+
+    def __init__(self, known: Fixed) -> None:
+        self._known = known
+        self._ids = defaultdict(count(len(known.names) + 1).__next__, known.by_name)
+        self._templates: list[tuple[int, str, Strings]] = []  # each with its first id
 
     @property
     def end(self) -> int:
         """One past the last id."""
-        return self._next + len(self._ids)
+        return 1 + len(self._ids) + sum(values.size for *_, values in self._templates)
 
-    def keep(self, ids: np.ndarray) -> list[str]:
-        """The names of some ids, which are in order."""
-        if not self._templates:
-            names = list(self._ids)
-            return [names[i - 1] for i in ids[ids < self.end].tolist()]
-        names = []
+    def ids(self, names: Iterable[str]) -> Iterator[int]:
+        return map(self._ids.__getitem__, names)
+
+    def template_ids(self, prefix: str, values: Strings) -> np.ndarray:
+        first, (numbers, distinct) = self.end, values.numbered()
+        self._templates.append((first, prefix, values.take(distinct)))
+        known = self._known.template_ids(prefix, values)
+        return np.where(known, known, first + numbers).astype(np.int32)
+
+    def keep(self, ids: np.ndarray) -> Fixed:
+        """The vocabulary of some ids, which are in order."""
+        names = list(self._ids)
+        names = [names[i - 1] for i in ids[ids <= len(names)].tolist()]
         for first, prefix, values in self._templates:
             start, end = np.searchsorted(ids, [first, first + values.size])
             names += [prefix + value for value in values.take(ids[start:end] - first).tolist()]
-        return names
-
-
-class Fixed:
-    """Knows the features of a trained model, and gives any other the id 0."""
-
-    def __init__(self, names: list[str], templated: bool) -> None:
-        self.names = names
-        self._prefixes: dict[str, int] = {}
-        if not templated:
-            return
-        values: dict[str, int] = {}
-        rows, columns = [], []
-        for name in names:
-            template, sign, value = name.partition("=")
-            rows.append(self._prefixes.setdefault(template + sign, len(self._prefixes)))
-            columns.append(values.setdefault(value, len(values)))
-        # Ids by prefix and value. The last column, -1, is for values that are unknown.
-        self._table = np.zeros((len(self._prefixes), len(values) + 1), np.int32)
-        self._table[rows, columns] = np.arange(1, len(rows) + 1)
-        self._values = Index(Strings.of(list(values)))
-        self._latest: tuple[Strings | None, Any] = None, None
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {"names": self.names, "_prefixes": self._prefixes}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        Fixed.__init__(self, state["names"], templated=bool(state["_prefixes"]))
-
-    @cached_property
-    def _ids(self) -> dict[str, int]:
-        return dict(zip(self.names, count(1)))
-
-    def ids(self, names: Iterable[str]) -> Iterator[int]:
-        return map(self._ids.get, names, repeat(0))
-
-    def template_ids(self, prefix: str, values: Strings) -> np.ndarray:
-        if prefix not in self._prefixes:
-            return np.zeros(values.size, np.int32)
-        latest, columns = self._latest
-        if values is not latest:  # the templates of one window share their values
-            columns = self._values.find(values)
-            self._latest = values, columns
-        return self._table[self._prefixes[prefix]].take(columns)
+        return Fixed(names, templated=bool(self._templates))
