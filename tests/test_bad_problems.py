@@ -3,6 +3,7 @@
 import math
 import tracemalloc
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -100,6 +101,18 @@ def test_a_feature_that_is_no_number_is_refused_where_it_arises(learner, method,
 
     with pytest.raises((ValueError, TypeError), match=rf"Mine.{method}, at \(\(\d,\)\).*'bad"):
         learner().fit(copies({method: features}))
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_features_set_on_the_object_train_as_the_method_does(learner):
+    def features(problem, state, action):
+        return {"copies": int(action == problem.x[len(state)])}
+
+    by_object = copies()
+    for example in by_object:
+        example.problem.features = partial(features, example.problem)
+    by_class = learner().fit(copies({"features": features})).scorer_.weights
+    assert learner().fit(by_object).scorer_.weights == by_class and by_class["copies"] > 0
 
 
 @pytest.mark.parametrize("given", [[3, 5], (3, 5), [0, 0], {"place": [3, 5]}])

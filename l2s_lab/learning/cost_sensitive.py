@@ -82,8 +82,9 @@ class OnlineClassifier(Classifier):
     """A classifier that changes its `scorer` after each example. Write `update`."""
 
     start: Scorer | None = None  # if set, `fit` starts from a copy of this scorer
-    # While it learns, it keeps the features of the states that it acts in, to learn from them next.
-    _met: dict[State, Options] | None = None
+    # A roll-in scores a state, and `partial_fit` soon learns from it. So that its features are
+    # found only once, `scores` keeps those of the latest problem, but only during training.
+    _met: dict[State, Options] | None = None  # None outside training
     _met_in: Problem | None = None
 
     def __init__(self) -> None:

@@ -15,6 +15,22 @@ from l2s_lab.search.arguments import require_choice, require_whole
 __all__ = ["dagger", "online_dagger"]
 
 
+def online_dagger(
+    examples: list[Example],
+    label: Callable[[Example, Policy], list[CostExample]],
+    learned: OnlineClassifier,
+    rounds: int,
+    beta: float,
+    rng: Generator,
+) -> Iterator[Classifier]:
+    """The default: label the states that the learner visits, and learn after each example."""
+    for i in range(rounds):
+        for example in shuffled(examples, rng):
+            roll_in = Mixture([reference_policy(example), learned], [beta**i, 1 - beta**i], rng)
+            learned.partial_fit(label(example, roll_in))
+        yield learned.averaged()
+
+
 def dagger(
     examples: list[Example],
     label: Callable[[Example, Policy], list[CostExample]],
@@ -32,22 +48,6 @@ def dagger(
             data += label(example, roll_in)
         learned = train(data)
         yield learned
-
-
-def online_dagger(
-    examples: list[Example],
-    label: Callable[[Example, Policy], list[CostExample]],
-    learned: OnlineClassifier,
-    rounds: int,
-    beta: float,
-    rng: Generator,
-) -> Iterator[Classifier]:
-    """The same with an online classifier, whose weights stand in for the data so far."""
-    for i in range(rounds):
-        for example in shuffled(examples, rng):
-            roll_in = Mixture([reference_policy(example), learned], [beta**i, 1 - beta**i], rng)
-            learned.partial_fit(label(example, roll_in))
-        yield learned.averaged()
 
 
 @dataclass(kw_only=True, eq=False)

@@ -1,11 +1,11 @@
 """What SEARN, DAgger and LOLS share: collecting cost vectors, and the classifier to train."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise, takewhile
-from typing import Any, Protocol
+from typing import Any, TypeAlias
 
 from numpy.random import Generator
 
@@ -34,13 +34,8 @@ COSTS_TIE = (
     "that the roll-outs reach: give credit for getting part of the way, or write a `reference`."
 )
 
-
-class Collect(Protocol):
-    """Gives a cost vector for each state that a roll-in visits."""
-
-    def __call__(
-        self, example: Example, roll_in: Policy, roll_out: Policy | None
-    ) -> list[CostExample]: ...
+# `collect(example, roll_in, roll_out)` gives a cost vector for each state that the roll-in visits.
+Collect: TypeAlias = Callable[..., list[CostExample]]
 
 
 @dataclass(kw_only=True, eq=False)
@@ -62,9 +57,9 @@ class Imitation(Learner):
     horizon: int | None = None
 
     def collector(self, rng: Generator) -> Collect:
-        """The `collect` of a new training run."""
+        """Start a training run: forget what the last one met, and give `collect` its `rng`."""
         self.stuck_, self._largest_regret = COSTS_TIE, 0.0
-        return lambda example, roll_in, roll_out: self.collect(example, roll_in, roll_out, rng)
+        return partial(self.collect, rng=rng)
 
     def collect(
         self, example: Example, roll_in: Policy, roll_out: Policy | None, rng: Generator
@@ -206,14 +201,18 @@ class Imitation(Learner):
             )
 
 
-def with_ties_broken(example: Example, data: list[CostExample], alone: float) -> list[CostExample]:
+def with_ties_broken(
+    example: Example, data: list[CostExample], otherwise: float
+) -> list[CostExample]:
     """Where all of a state's actions tie, prefer the reference's, by the least regret elsewhere.
 
-    If they tie in every state, the reference is all there is to learn from, and costs `alone`.
+    If they tie in every state, there is no such regret, and the other actions cost `otherwise`.
     """
     tied = [i for i, (_, _, costs) in enumerate(data) if len(costs) > 1 and not any(costs)]
     least = (
-        min((cost for _, _, costs in data for cost in costs if cost), default=alone) if tied else 0
+        min((cost for _, _, costs in data for cost in costs if cost), default=otherwise)
+        if tied
+        else 0
     )
     for i in tied:
         problem, state, _ = data[i]

@@ -20,11 +20,12 @@ ones = lru_cache(np.ones)
 class LinearScorer(Scorer):
     """w · φ, where `weights` reads like a dict from feature to number.
 
-    It scores a state's actions without `__call__`, so for another formula, subclass `Scorer`.
+    It scores a state's actions without `__call__`, and `prefer` does not use `gradient` or `add`.
+    So for another formula, subclass `Scorer`.
     """
 
     def __init__(self, weights: Features | None = None) -> None:
-        self._array = WeightArray(weights)
+        self.weights = weights or {}
 
     @property
     def weights(self) -> WeightArray:
@@ -32,7 +33,7 @@ class LinearScorer(Scorer):
 
     @weights.setter
     def weights(self, weights: Features) -> None:
-        self._array = WeightArray(weights)
+        self._array, self.has_measurements = WeightArray(weights), False
 
     def __call__(self, features: Features) -> float:
         return self._dot([features])[0]
@@ -95,7 +96,7 @@ class LinearScorer(Scorer):
             lags[i] += clock * change
 
     def prefer(self, options: Sequence[Features], better: int, worse: int, amount: float) -> None:
-        """The step is normalised, so that the units of a feature make no difference."""
+        """Two normalised steps, so that the units of a feature make no difference."""
         array = self._array
         if type(options) is Options and options.shared and array.has_columns(options.actions):
             # The two steps have the same rows and values, in different columns.
@@ -107,7 +108,11 @@ class LinearScorer(Scorer):
             self.add_normalised(options[worse], -amount)
 
     def add_normalised(self, features: Features, amount: float) -> None:
-        """w ← w + amount · φ / size², as if every feature had been divided by its size."""
+        """w ← w + amount · φ / size², as if every feature had been divided by its size.
+
+        A size is the root mean square of the feature's values in these steps. When it changes,
+        the weight is first multiplied by old size² / new size², to put it into the new units.
+        """
         self._step(self._array.cells_to_change(features), 0, features.values(), amount)
 
     def _step(self, starts: list[int], column: int, values: Iterable[float], amount: float) -> None:
@@ -120,7 +125,7 @@ class LinearScorer(Scorer):
                 if not (mean := squares[i]):
                     mean = squares[i] = square
                 elif mean != square:
-                    mean, self.has_measurements = array.resize(i, square), True
+                    mean, self.has_measurements = array.rescale(i, square), True
                 w[i] += (change := amount * value / mean)
                 lags[i] += clock * change
 

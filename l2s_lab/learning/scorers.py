@@ -60,7 +60,10 @@ class Scorer(ABC):
             self._lag[name] = self._lag.get(name, 0) + self._clock * change
 
     def prefer(self, options: Sequence[Features], better: int, worse: int, amount: float) -> None:
-        """Move w towards one of a state's actions, and away from another."""
+        """Move w towards one of a state's actions, and away from another.
+
+        `LinearScorer`, the default, replaces this plain step with a normalised one.
+        """
         delta = difference(self.gradient(options[better]), self.gradient(options[worse]))
         self.add({name: amount * change for name, change in delta.items()})
 

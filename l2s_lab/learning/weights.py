@@ -111,7 +111,7 @@ class WeightArray(MutableMapping[Any, Any]):
         lags[:] = 0
         return result
 
-    def resize(self, i: int, square: float) -> float:
+    def rescale(self, i: int, square: float) -> float:
         """Take one more value into a cell's mean square, and put its weight into the new units."""
         self.counts[i] += 1
         old = self.squares[i]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from l2s_lab.search.problem import Action, Problem, State
+from l2s_lab.search.problem import Action, Problem, State, writes_features
 from l2s_lab.search.values import blame
 
 if TYPE_CHECKING:
@@ -79,9 +79,7 @@ def checked_actions(problem: Problem, state: State) -> list[Action]:
     start = f"{blame(problem, 'actions', problem, state)} it returns {actions!r:.60}, but"
     if not isinstance(actions, Sequence | np.ndarray):
         raise TypeError(f"{start} it must return a list or a tuple, whose order breaks ties.")
-    if type(problem).features is Problem.features and not all(
-        isinstance(a, Hashable) for a in actions
-    ):
+    if not writes_features(problem) and not all(isinstance(a, Hashable) for a in actions):
         raise TypeError(f"{start} an action must be hashable, such as a tuple.")
     return list(actions)
 

@@ -1,11 +1,10 @@
 """Where the library asks a problem for its features: for one action, or for all of a state's."""
 
 from collections.abc import ItemsView, Iterator, Mapping, Sequence, ValuesView
-from itertools import chain
 from typing import Any
 
-from l2s_lab.search.problem import Action, Features, Problem, State, paired
-from l2s_lab.search.values import are_plain, as_numbers
+from l2s_lab.search.problem import Action, Features, Problem, State, paired, writes_features
+from l2s_lab.search.values import all_plain, as_numbers
 
 
 class Step(Mapping[Any, Any]):
@@ -53,16 +52,16 @@ class Options(Sequence[Features]):
     """
 
     __slots__ = ("actions", "each", "problem", "scored_at", "scores", "shared", "state")
-    scores: Any  # A scorer may leave its scores here, and say in `scored_at` when they held.
+    scores: Any  # The linear scorer leaves them here, with its weights' version in `scored_at`.
 
     def __init__(self, problem: Problem, state: State) -> None:
         self.problem, self.state, self.actions = problem, state, tuple(problem.actions(state))
         self.shared: Features | None = None
         self.each: Sequence[Features] = ()
         self.scored_at: Any = None
-        if type(problem).features is not Problem.features:
+        if writes_features(problem):
             self.each = [problem.features(state, action) for action in self.actions]
-            if not are_plain(chain.from_iterable(map(dict.values, self.each))):
+            if not all_plain(self.each):
                 self.each = [as_numbers(given, problem, "features", state) for given in self.each]
         elif self.actions:
             self.shared = as_numbers(

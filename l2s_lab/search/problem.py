@@ -25,8 +25,8 @@ class NoGoal(ValueError):
 class Problem(ABC):
     """The search space for one input. Set `initial` and write the three abstract methods.
 
-    To learn, also write either `state_features` or `features`. Each returns a dict of numbers,
-    strings or arrays, or else an array.
+    To learn, also write either `state_features` or `features`. Each returns a new dict of numbers,
+    strings or arrays, or else an array. With neither, a model can only memorise states.
     """
 
     initial: State
@@ -63,6 +63,11 @@ class Problem(ABC):
     def count_states(self) -> int | None:
         """The number of states, if a formula gives it."""
         return None
+
+
+def writes_features(problem: Problem) -> bool:
+    """Has the problem a `features` of its own, from its class or set on the object?"""
+    return getattr(problem.features, "__func__", None) is not Problem.features
 
 
 def paired(features: Features, action: Action) -> Features:

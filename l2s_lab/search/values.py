@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import chain
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -21,6 +22,11 @@ def are_plain(values: Iterable[Any]) -> bool:
     except (TypeError, ValueError, OverflowError):
         return False
     return type(total) is float and abs(total) <= MAX_VALUE
+
+
+def all_plain(vectors: Iterable[Any]) -> bool:
+    """The same test for many vectors at once. It fails if one of them is not a dict."""
+    return are_plain(chain.from_iterable(map(dict.values, vectors)))
 
 
 def as_numbers(features: Any, problem: Any, method: str, state: Any) -> Features:
