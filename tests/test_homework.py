@@ -25,6 +25,7 @@ from toy_course import cell
 from l2s_lab.course.building.build import YOUR_ANSWER, build
 from l2s_lab.course.cli import main
 from l2s_lab.course.grading import homework
+from l2s_lab.course.grading.course import Course
 from l2s_lab.course.grading.progress import progress
 from l2s_lab.course.grading.written import gather_written
 from l2s_lab.course.lenient import sound
@@ -33,6 +34,7 @@ from l2s_lab.exercises import exercise as registry
 from l2s_lab.exercises.checker import NOT_ATTEMPTED, NOT_CHECKED, SOLVED, WRONG
 from l2s_lab.exercises.feedback import feedback
 from l2s_lab.exercises.sealed import dumps, loads
+from l2s_lab.exercises.trial import cases
 
 # Beside the exercise of docs/authors.md: one with a judge, a prediction, and next week's.
 MORE = '''
@@ -319,6 +321,20 @@ def test_the_visible_check_shows_a_failing_case_and_no_solution(sealed):
     verdict = twice.examine(lambda x: x)
     assert int(verdict.facts["Expected"]) == 2 * int(verdict.facts["Your result"])
     assert "solution" not in feedback(twice, verdict)
+
+
+@pytest.mark.slow
+def test_a_mistake_that_only_a_visible_case_shows_is_named(sealed, tmp_path):
+    module = MODULE.replace("999", "10**9")
+    rare = cases(sealed(module)["twice"], seed="")[0].arguments[0]
+    module += f"@twice.mistake('A rare slip.')\ndef slip(x): return 2 * x + (x == {rare})\n"
+    (tmp_path / "course/private/hw/mine.py").write_text(module, encoding="utf-8")
+    notebook = nbformat.read(tmp_path / "course/source/hw/hw.ipynb", 4)
+    cell(notebook, "answer-twice").source = f"def double(x): return 2 * x + (x == {rare})"
+    (folder := tmp_path / "submission").mkdir()
+    nbformat.write(notebook, folder / "hw.ipynb")
+    [marked] = Course.at(tmp_path / "course").assignment("hw").mark(folder).values()
+    assert marked.shares == {"check-twice": 0} and "A rare slip." in str(marked.notebook)
 
 
 def test_a_use_and_its_complaints_reach_students(sealed):

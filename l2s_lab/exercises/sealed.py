@@ -75,13 +75,18 @@ class Sealed(Exercise):
         return Verdict(SOLVED, f"{said} The mark also depends on private cases.")
 
     def report(self, answer: Answer, visible: Verdict) -> tuple[Verdict, str]:
-        """For the grader: the verdict so far, and any results on the private cases."""
+        """For the grader: the verdict so far, and any results on the private cases.
+
+        If a visible case failed, the results are on the visible ones, so that the grader can name
+        the mistake.
+        """
         if visible.stopped:
             return visible, ""
-        private = _portable(examine(self, answer))
-        if private.status == SOLVED:
-            return visible, dumps(private.results)
-        return visible if visible.status == WRONG else private, ""
+        on = cases(self, seed="") if visible.status == WRONG else cases(self)
+        again = _portable(examine(self, answer, on))
+        if again.status == SOLVED:
+            return visible, dumps(again.results)
+        return visible if visible.status == WRONG else again, ""
 
 
 def dumps(results: Sequence[Any]) -> str:

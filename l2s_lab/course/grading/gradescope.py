@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 from importlib.metadata import requires, version
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from l2s_lab.course.grading.assignment import Assignment, Marked
 from l2s_lab.course.notebooks import LESSONS
 from l2s_lab.course.saved.folders import files_in
 
+SETTINGS = "name", "seed", "timeout", "replaceable"
 SCRIPTS = {
     # Gradescope's default image has Python 3.10, so uv supplies a later one.
     "setup.sh": """\
@@ -36,9 +36,7 @@ def write_archive(assignment: Assignment, path: Path) -> None:
     """The archive has this very library, and pins its dependencies as they are installed here."""
     needs = [need for need in requires("l2s-lab") or () if ";" not in need]
     names = [re.split(r"[^\w.-]", need)[0] for need in needs]
-    settings = {
-        name: getattr(assignment, name) for name in ("name", "seed", "timeout", "replaceable")
-    }
+    settings = {name: getattr(assignment, name) for name in SETTINGS} | {"solutions": False}
     texts = SCRIPTS | {
         "requirements.txt": "".join(f"{name}=={version(name)}\n" for name in names),
         "settings.json": json.dumps(settings),
@@ -59,7 +57,7 @@ def write_archive(assignment: Assignment, path: Path) -> None:
 def results(assignment: Assignment, folder: Path) -> dict[str, Any]:
     """What was found shows at once. Verdicts wait, or resubmitting would reveal private cases."""
     tests, said = [], []
-    for name, marked in replace(assignment, solutions=False).mark(folder).items():
+    for name, marked in assignment.mark(folder).items():
         if isinstance(marked, Marked):
             said.append(f"Found {name} in {marked.file}.")
             tests += [_test(cell, marked) for cell in marked.notebook.cells if _is_check(cell)]
@@ -93,8 +91,6 @@ def _test(cell: NotebookNode, marked: Marked) -> dict[str, Any]:
 if __name__ == "__main__":
     source = Path("source").resolve()
     settings = json.loads((source / "settings.json").read_bytes())
-    found = results(
-        Assignment(source=source / "assignment", private=source / "private", **settings),
-        Path("submission").resolve(),
-    )
+    assignment = Assignment(source=source / "assignment", private=source / "private", **settings)
+    found = results(assignment, Path("submission").resolve())
     Path("results/results.json").write_text(json.dumps(found, indent=1), encoding="utf-8")

@@ -36,18 +36,19 @@ def judge(checks: Sequence[Check], folder: Path, env: Mapping[str, str]) -> None
 
 
 def _verdict(exercise: Exercise, check: NotebookNode, seed: str) -> Verdict | None:
-    """The verdict on the private cases, or None to keep the failure that the check shows."""
+    """The verdict on the reported results, or None to keep the failure that the check shows."""
     visible, report = shown(check.outputs, VERDICT_MIME), shown(check.outputs, RESULTS_MIME)
     if not visible:
         return None
     if not (report and report.get("text")):
         no_results = Verdict(NOT_CHECKED, "The check gave no results on the private cases.")
         return no_results if visible["status"] == SOLVED else None
+    failed = visible["status"] == WRONG  # Then the results are those on the visible cases.
     try:
-        private = judged(exercise, loads(report["text"]), seed)
+        verdict = judged(exercise, loads(report["text"]), "" if failed else seed)
     except Exception as error:
         return broken(error)
-    return None if (private.status, visible["status"]) == (SOLVED, WRONG) else private
+    return None if failed and verdict.status == SOLVED else verdict
 
 
 @contextmanager
