@@ -61,6 +61,7 @@ class Tagger(Estimator):
         """
         if dev is None:
             (self._state,) = self._train(X, y, each_epoch=False)
+            self._state.index_features()  # Training has freed its memory by now.
             vars(self).pop("dev_losses_", None)
             return self
         if not isinstance(dev, tuple | list) or len(dev) != 2:

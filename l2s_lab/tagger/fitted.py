@@ -38,6 +38,11 @@ class Fitted:
         learner = copy.copy(self.learner).set_params(epochs=epochs)
         return replace(self, learner=learner, weights=weights)
 
+    def index_features(self) -> None:
+        """Build the look-up of built-in features now, so that the first prediction need not."""
+        if self.weights and self.reader.columns:
+            _ = self.weights.vocabulary.by_template
+
     def problem(self, sentence: Sentence, n: int = 0) -> Tagging:
         rows = self.reader.rows(sentence, n)
         words, name = describe(sentence, rows)

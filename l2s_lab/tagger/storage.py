@@ -103,6 +103,7 @@ def _fitted(saved: dict[str, Any], weights: Weights) -> tuple[Fitted, bool]:
     settings.check_miss_cost(miss_cost, learner, loss)
     reader = Reader(saved["features"], int(saved["columns"]), version_of(saved))
     fitted = Fitted(reader, weights.labels, weights.history, loss, learner, weights, miss_cost)
+    fitted.index_features()
     return fitted, saved.get("auto_cost", "miss_cost" not in saved)
 
 
@@ -116,8 +117,7 @@ def _weights(header: dict[str, Any], archive: Any) -> Weights:
         raise ValueError("The weights have the wrong shape.")
     stack = zeros(len(saved), saved.shape[1] + 1, len(labels))
     stack[:, 1:, : len(labels)] = saved
-    vocabulary = Fixed(names, templated=header["settings"]["columns"] > 0)
-    weights = Weights(labels, history, vocabulary, codes.astype(np.int64, casting="safe"), stack)
+    weights = Weights(labels, history, Fixed(names), codes.astype(np.int64, casting="safe"), stack)
     if "sizes" in archive:
         weights.sizes = np.zeros((*stack.shape[1:], 2))
         weights.sizes[1:, : len(labels)] = archive["sizes"]

@@ -20,10 +20,8 @@ class Fixed:
 
     _latest: tuple[Any, Any] = None, None  # some values, and their places in the index
 
-    def __init__(self, names: list[str], templated: bool = False) -> None:
+    def __init__(self, names: list[str]) -> None:
         self.names = names
-        if templated:
-            _ = self.by_template  # Build it now, so that the first prediction need not wait.
 
     def __getstate__(self) -> dict[str, Any]:
         return {"names": self.names}
@@ -86,4 +84,4 @@ class Growing:
         for first, prefix, values in self._templates:
             start, end = np.searchsorted(ids, [first, first + values.size])
             names += [prefix + value for value in values.take(ids[start:end] - first).tolist()]
-        return Fixed(names, templated=bool(self._templates))
+        return Fixed(names)
