@@ -113,7 +113,7 @@ def add(table: WeightTable, row: int, label: int, change: float) -> None:
 
 @helper
 def add_normalised(table: WeightTable, row: int, label: int, value: float, amount: float) -> None:
-    """Add amount · value / size², as `WeightArray.add_normalised` does in the readable code."""
+    """Add amount · value / size², as `LinearScorer.add_normalised` does in the readable code."""
     if table.sizes.size:
         resize(table, row, label, value * value)
         value = value / table.sizes[row, label, 0] if value * value else 0.0
