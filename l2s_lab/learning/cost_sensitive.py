@@ -161,7 +161,7 @@ class CostPerceptron(OnlineClassifier, Settings):
         regrets = costs if type(costs) is Regrets else Regrets.of(costs)
         margin = self.margin
         if margin is None:
-            margin = MEASURED_MARGIN * self.scorer.has_measurements
+            margin = MEASURED_MARGIN * self.scorer.sizes_vary
         predicted = argmax(scores + np.multiply(margin, regrets) if margin else scores)
         if regret := regrets[predicted]:
             target = max(regrets.cheapest, key=scores.item)

@@ -33,7 +33,7 @@ class LinearScorer(Scorer):
 
     @weights.setter
     def weights(self, weights: Features) -> None:
-        self._array, self.has_measurements = WeightArray(weights), False
+        self._array, self.sizes_vary = WeightArray(weights), False
 
     def __call__(self, features: Features) -> float:
         return self._dot([features])[0]
@@ -125,7 +125,7 @@ class LinearScorer(Scorer):
                 if not (mean := squares[i]):
                     mean = squares[i] = square
                 elif mean != square:
-                    mean, self.has_measurements = array.rescale(i, square), True
+                    mean, self.sizes_vary = array.rescale(i, square), True
                 w[i] += (change := amount * value / mean)
                 lags[i] += clock * change
 

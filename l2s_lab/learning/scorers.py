@@ -23,7 +23,7 @@ class Scorer(ABC):
     keep the weights elsewhere, override `add`, `weight` and `averaged` too.
     """
 
-    has_measurements = False  # A scorer that normalises says if some feature is no indicator.
+    sizes_vary = False  # A scorer that normalises notes if a feature's values differ in size.
 
     def __init__(self, weights: Features | None = None) -> None:
         self.weights: Any = dict(weights or {})

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import Any, TypeAlias
 
 from l2s_lab.search.values import Features, as_numbers
@@ -77,8 +76,5 @@ def paired(features: Features, action: Action) -> Features:
 
 def limited_steps(most: int = MAX_STEPS) -> Iterator[int]:
     """Count the steps taken so far, from 0 to `most`, and raise `NoGoal` after that."""
-    return chain(range(most + 1), map(_give_up, [most]))
-
-
-def _give_up(most: int) -> int:
+    yield from range(most + 1)
     raise NoGoal(f"No goal after {most:,} steps: the input is too long, or has a cycle.")

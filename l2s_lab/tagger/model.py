@@ -167,7 +167,7 @@ class Weights:
             last, keys = scorers[-1], _cells(self.sizes[..., 0], rows, labels)
             cells = [rows[name] for name, _ in keys], [labels.index(label) for _, label in keys]
             last.weights.set_numbers(keys, [*last.weights.numbers(keys)[:2], *self.sizes[cells].T])
-            last.has_measurements = bool(self.sizes[..., 1].any())
+            last.sizes_vary = bool(self.sizes[..., 1].any())
         result = copy.copy(learner)
         result.epochs_ = learner.epochs
         if isinstance(learner, LaSO):
