@@ -82,7 +82,7 @@ class OnlineClassifier(Classifier):
     """A classifier that changes its `scorer` after each example. Write `update`."""
 
     start: Scorer | None = None  # if set, `fit` starts from a copy of this scorer
-    # A roll-in scores a state, and `partial_fit` soon learns from it. So that its features are
+    # A roll-in scores a state, and `learn` soon learns from it. So that its features are
     # found only once, `scores` keeps those of the latest problem, but only during training.
     _met: dict[State, Options] | None = None  # None outside training
     _met_in: Problem | None = None
@@ -100,19 +100,20 @@ class OnlineClassifier(Classifier):
 
     def learn(self, example: CostExample) -> None:
         """Learn from one more example."""
-        self.partial_fit([example])
+        problem, state, costs = example
+        options = self._met.get(state) if self._met and problem is self._met_in else None
+        if options is None:
+            options = Options(problem, state)
+        if len(options.actions) != len(costs):
+            raise ValueError(f"{len(options)} legal actions have {len(costs)} costs.")
+        self.update(options, costs)
+        self.scorer.tick()
 
     def partial_fit(self, data: Sequence[CostExample]) -> None:
         """Learn from some more examples, in order."""
-        met, met_in, self._met, self._met_in = self._met or {}, self._met_in, {}, None
-        for problem, state, costs in data:
-            options = met.get(state) if problem is met_in else None
-            if options is None:
-                options = Options(problem, state)
-            if len(options.actions) != len(costs):
-                raise ValueError(f"{len(options)} legal actions have {len(costs)} costs.")
-            self.update(options, costs)
-            self.scorer.tick()
+        for example in data:
+            self.learn(example)
+        self._met, self._met_in = {}, None
 
     def fit(self, data: Sequence[CostExample], passes: int = 3, seed: Seed = 0) -> Self:
         """Make `passes` shuffled passes with a new scorer, and keep the averaged weights."""
@@ -157,12 +158,12 @@ class CostPerceptron(OnlineClassifier, Settings):
         self.validate()
 
     def update(self, options: Sequence[Features], costs: Sequence[float]) -> None:
-        scores = self.scorer.score_options(options)
+        scores: Any = self.scorer.score_options(options)
         regrets = costs if type(costs) is Regrets else Regrets.of(costs)
         margin = self.margin
         if margin is None:
             margin = MEASURED_MARGIN * self.scorer.sizes_vary
-        predicted = argmax(scores + np.multiply(margin, regrets) if margin else scores)
+        predicted = (scores + np.multiply(margin, regrets) if margin else scores).argmax()
         if regret := regrets[predicted]:
             target = max(regrets.cheapest, key=scores.item)
             self.scorer.prefer(options, target, predicted, regret)
