@@ -115,6 +115,14 @@ def test_features_set_on_the_object_train_as_the_method_does(learner):
     assert learner().fit(by_object).scorer_.weights == by_class and by_class["copies"] > 0
 
 
+@pytest.mark.parametrize("name", ["state_feature", "get_features", "stateFeatures"])
+def test_a_misspelt_feature_method_is_named(name):
+    neither = {"state_features": Problem.state_features}
+    assert DAgger().fit(copies(neither)).scorer_.weights
+    with pytest.raises(TypeError, match=f"Mine has {name}, but"):
+        DAgger().fit(copies(neither | {name: Bits.state_features}))
+
+
 @pytest.mark.parametrize("given", [[3, 5], (3, 5), [0, 0], {"place": [3, 5]}])
 def test_whole_numbers_that_may_be_a_vector_or_names_are_refused(given):
     with pytest.raises(ValueError, match=r"Mine.state_features.*array if it is a vector"):

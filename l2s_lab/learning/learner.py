@@ -16,7 +16,7 @@ import numpy as np
 from l2s_lab.learning.explanation import Decision, strongest
 from l2s_lab.learning.progress import progress
 from l2s_lab.learning.settings import Estimator
-from l2s_lab.search.answers import checked_loss, require_pure
+from l2s_lab.search.answers import checked_loss, require_feature_method, require_pure
 from l2s_lab.search.arguments import require_whole
 from l2s_lab.search.example import Example
 from l2s_lab.search.exhaustive import forget_solutions
@@ -64,6 +64,7 @@ class Learner(Estimator, ABC):
         self.validate()
         examples = checked_examples(examples, "train on")
         require_pure(examples[0].problem)
+        require_feature_method(examples[0].problem)
         forget_solutions(examples)
         vars(self).pop("dev_losses_", None)
         self.stuck_ = ""  # If `run_epochs` finds nothing to learn from, it leaves the reason here.

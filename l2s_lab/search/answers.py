@@ -93,3 +93,16 @@ def require_pure(problem: Problem) -> None:
             why := result_fault(problem, state, action)
         ):
             raise ValueError(why)
+
+
+def require_feature_method(problem: Problem) -> None:
+    """Refuse a problem that has neither feature method, but has one with a name like theirs."""
+    inherited = getattr(problem.state_features, "__func__", None) is Problem.state_features
+    if writes_features(problem) or not inherited:
+        return
+    for name in dir(kind := type(problem)):
+        if "feat" in name.lower() and not hasattr(Problem, name) and callable(getattr(kind, name)):
+            raise TypeError(
+                f"{kind.__name__} has {name}, but a learner calls only state_features(state) or "
+                "features(state, action). Rename it."
+            )
