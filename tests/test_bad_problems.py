@@ -28,6 +28,7 @@ from l2s_lab.search import (
     search,
     state_graph,
 )
+from l2s_lab.search.problem import limited_steps
 from l2s_lab.views import explain
 
 IMITATORS = [SEARN, DAgger, LOLS]
@@ -383,3 +384,16 @@ def test_a_trained_regressor_is_never_discarded_in_silence():
     trained = DAgger(classifier=SGDRegressor(), epochs=1).fit(copies()).classifiers_[-1]
     with pytest.raises(ValueError, match="cannot continue"):
         SEARN(classifier=trained).fit(copies())
+
+
+def test_losses_that_differ_only_by_rounding_tie():
+    example = copies(example={"loss": lambda self, state: 0.3 if state[0] else 0.1 + 0.2})[0]
+    policy = reference_policy(example)
+    assert next(deviations(example, policy, policy)).regrets == (0, 0)
+
+
+def test_laso_trains_on_the_longest_input_that_it_can_search(monkeypatch):
+    monkeypatch.setitem(LaSO.steps.__globals__, "MAX_STEPS", 8)
+    monkeypatch.setattr(limited_steps, "__defaults__", (8,))
+    examples = copies({"state_features": lambda self, state: {len(state): 1}}, inputs=[(1,) * 8])
+    assert LaSO(epochs=1).fit(examples).updates_ == [8]

@@ -1,5 +1,7 @@
 """Spaces with cycles, against networkx's shortest paths."""
 
+from functools import partial
+
 import networkx as nx
 import pytest
 from conftest import code_blocks
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 
 from l2s_lab import LOLS, SEARN, DAgger, LaSO
 from l2s_lab.learning import LinearScorer, deviations, reference_policy, run
+from l2s_lab.learning.roll_outs import roll_outs
 from l2s_lab.search import (
     Example,
     NoGoal,
@@ -146,3 +149,12 @@ def test_the_released_guides_example_learns_shortest_walks():
     )
     policy = names["model"].classifiers_[-1]
     assert len(run(names["Walk"]((3, 40), (25, 2), 50), policy)) == 1 + 22 + 38
+
+
+@pytest.mark.parametrize("horizon", [0, 1])
+def test_a_horizon_changes_no_cost_when_the_reference_finishes_the_roll_outs(horizon):
+    example = maze()
+    policy, cut = reference_policy(example), partial(roll_outs, horizon=horizon)
+    whole = next(deviations(example, policy, policy, teacher=True))
+    short = next(deviations(example, policy, policy, teacher=True, roll_outs=cut))
+    assert short.losses == pytest.approx(whole.losses) and min(whole.losses) > 0

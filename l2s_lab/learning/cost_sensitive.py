@@ -149,7 +149,8 @@ class CostPerceptron(OnlineClassifier, Settings):
 
     With a `margin`, training adds that much per unit of cost to each score before it predicts,
     so a cheap action must win clearly. By default there is none while the features are indicators.
-    A few real-valued features make the plain perceptron erratic, so once it meets one, it is 2.
+    A few real-valued features make the plain perceptron erratic, so it becomes 2 once some weight
+    has been updated with values of different sizes.
     """
 
     def __init__(self, margin: float | None = None) -> None:

@@ -39,7 +39,7 @@ def laso(
     """One pass over one example. The scorer's weights change as the steps are consumed."""
     problem, good, expanded = example.problem, GoodNodes(example), Closed()
     queue: tuple[Node, ...] = (root(problem, h),)
-    for _ in limited_steps():
+    for _ in limited_steps(2 * MAX_STEPS):  # An update may follow each step of the search.
         node = queue[0]
         step: SearchStep | Update
         if error := find_error(example, queue):

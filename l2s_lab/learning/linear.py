@@ -116,6 +116,7 @@ class LinearScorer(Scorer):
         self._step(self._array.cells_to_change(features), 0, features.values(), amount)
 
     def _step(self, starts: list[int], column: int, values: Iterable[float], amount: float) -> None:
+        """`add_normalised`, on the cell that lies `column` places after each start."""
         array = self._array
         w, lags, squares = array.w, array.lags, array.squares
         amount, clock = float(amount), float(array.clock)

@@ -10,6 +10,7 @@ from l2s_lab.learning.cost_sensitive import Regrets
 from l2s_lab.learning.policies import Policy, choose_all, for_one_run, reference_policy, run
 from l2s_lab.search.answers import as_loss, checked_loss, reference_places
 from l2s_lab.search.example import Example
+from l2s_lab.search.exhaustive import tied
 from l2s_lab.search.problem import Action, Problem, State, limited_steps
 
 Path: TypeAlias = Sequence[State]
@@ -86,7 +87,7 @@ def deviations(
             paths = roll_outs(problem, state, tried, roll_out_policy)
             finisher = reference_policy(example) if teacher else roll_out_policy
             per_step = example.loss_per_step() if teacher else example.step_loss
-            losses = [path_loss(example, state, p, finisher) + per_step * len(p) for p in paths]
+            losses = [path_loss(example, state, path, finisher, per_step) for path in paths]
             yield Deviation.of(state, actions, tried, paths, finite(losses), taken)
         state = problem.result(state, taken)
 
@@ -117,7 +118,8 @@ class Deviation:
             places, worst = [tried.index(a) if a in tried else -1 for a in actions], max(losses)
             paths = [paths[i] if i >= 0 else () for i in places]
             losses = [losses[i] if i >= 0 else worst for i in places]
-        regrets = Regrets.of(losses)
+        least = min(losses)  # A loss that differs from it only by rounding has no regret.
+        regrets = Regrets.of([least if tied(loss, least) else loss for loss in losses])
         return cls(state, actions, tuple(map(tuple, paths)), tuple(losses), taken, regrets)
 
 
@@ -132,17 +134,19 @@ def zeros_at(n: int, *places: int) -> Regrets:
     return Regrets(int(i not in places) for i in range(n))
 
 
-def path_loss(example: Example, state: State, path: Path, finisher: Policy) -> float:
+def path_loss(
+    example: Example, state: State, path: Path, finisher: Policy, per_step: float
+) -> float:
     """The loss of a roll-out from a state. It is infinite after a dead end or a cycle."""
-    problem, end = example.problem, path[-1]
+    problem, end, steps = example.problem, path[-1], per_step * len(path)
     if problem.is_goal(end):
-        return checked_loss(example, end)
+        return checked_loss(example, end) + steps
     if end == state or end in path[:-1] or not len(problem.actions(end)):
         return inf
     if (estimate := example.estimate_loss(end)) is not None:  # A horizon has cut it short.
-        return as_loss(estimate, example, "estimate_loss", end)
+        return as_loss(estimate, example, "estimate_loss", end) + steps
     (rest,) = roll_outs(problem, end, [finisher(problem, end)], finisher)
-    return path_loss(example, end, rest, finisher) + example.step_loss * len(rest)
+    return path_loss(example, end, rest, finisher, per_step) + steps
 
 
 def finite(losses: list[float]) -> list[float]:

@@ -67,5 +67,8 @@ class Example(ABC):
         return 0
 
     def estimate_loss(self, state: State) -> float | None:
-        """The loss of a roll-out that a `horizon` cuts short here. With None, it is finished."""
+        """The loss of a roll-out that a `horizon` cuts short here.
+
+        With None, the reference runs on to a goal; or, with no teacher, the roll-out policy does.
+        """
         return None
