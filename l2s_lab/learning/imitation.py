@@ -209,11 +209,9 @@ def with_ties_broken(
     If they tie in every state, there is no such regret, and the other actions cost `otherwise`.
     """
     tied = [i for i, (_, _, costs) in enumerate(data) if len(costs) > 1 and not any(costs)]
-    least = (
-        min((cost for _, _, costs in data for cost in costs if cost), default=otherwise)
-        if tied
-        else 0
-    )
+    if not tied:
+        return data
+    least = min((cost for _, _, costs in data for cost in costs if cost), default=otherwise)
     for i in tied:
         problem, state, _ = data[i]
         wrong = imitation_losses(example, state, tuple(problem.actions(state)))

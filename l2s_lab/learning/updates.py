@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import TypeAlias
 
 import numpy as np
@@ -67,13 +68,5 @@ def learn(
 
 def path_gradient(scorer: Scorer) -> Callable[[Node], Features]:
     """A function that adds up the gradients along a path. A node that paths share is done once."""
-    gradients: dict[Node, Features] = {}
-
-    def phi(node: Node) -> Features:
-        path = node.path()[1:]
-        for step in path:
-            if step not in gradients:
-                gradients[step] = scorer.gradient(step.features)
-        return total(map(gradients.__getitem__, path))
-
-    return phi
+    gradient = cache(lambda node: scorer.gradient(node.features))
+    return lambda node: total(map(gradient, node.path()[1:]))
